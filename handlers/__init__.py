@@ -1,0 +1,1 @@
+"""One function per operation: authorize, run one unit of work, shape the reply."""

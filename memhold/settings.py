@@ -1,0 +1,12 @@
+"""What an operator can configure about a running server."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    database_url: str
+    retrieval_slots: int = 2
+    retrieval_wait_ms: int = 10_000
+    prepared_statements: bool = True
+    cors_origin: str | None = None

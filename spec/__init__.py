@@ -1,0 +1,1 @@
+"""The wire contract: the OpenAPI document and the numbered rules."""
