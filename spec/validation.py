@@ -1,0 +1,40 @@
+"""Checks values against the document's schemas."""
+
+from functools import cache
+from typing import Any
+
+from jsonschema_rs import Draft202012Validator, ValidationError
+
+from spec.document import Json, load
+from spec.keywords import KEYWORDS
+from spec.normalising import normaliser
+from spec.violations import explain
+
+
+class Schema:
+    """One schema, compiled once. Its `$ref`s point into the document."""
+
+    def __init__(self, node: Json) -> None:
+        self._root = node | {"components": {"schemas": load()["components"]["schemas"]}}
+        self._validator = Draft202012Validator(self._root, validate_formats=True, keywords=KEYWORDS)
+        self._normalise = normaliser(node)
+
+    def parse(self, value: Any) -> Any:
+        """Return `value` in its normal form, or raise a `Violation`. Defaults in the result are shared."""
+        if self._normalise:
+            value = self._normalise(value)
+        try:
+            self._validator.validate(value)
+        except ValidationError as error:
+            raise explain(error, self._root) from None
+        return value
+
+
+def check(schema_name: str, value: Any) -> Any:
+    """Parse a value that did not arrive over HTTP, such as a command-line argument."""
+    return _named(schema_name).parse(value)
+
+
+@cache
+def _named(schema_name: str) -> Schema:
+    return Schema({"$ref": f"#/components/schemas/{schema_name}"})
