@@ -30,7 +30,7 @@ class Operation(NamedTuple):
 @cache
 def load() -> Json:
     """Return the bundled document. Every caller gets the same object, so none may change it."""
-    document = _read(_FOLDER / "openapi.yaml") | {"tags": [], "paths": {}}
+    document: Json = _read(_FOLDER / "openapi.yaml") | {"tags": [], "paths": {}}
     for file in sorted(_FOLDER.glob("areas/*.yaml")):
         area = _read(file)
         document["tags"] += area.get("tags", [])
@@ -71,7 +71,7 @@ def _merge(into: Json, additions: Json, file: Path) -> None:
 
 
 def _add_common_failures(operation: Json, document: Json) -> None:
-    failures = {}
+    failures: dict[str, str] = {}
     if operation.get("security", document["security"]):
         failures |= _FAILURES_WITH_A_TOKEN
     if "requestBody" in operation:

@@ -34,13 +34,13 @@ def normaliser(node: Json) -> Normaliser | None:
 
 
 def _for_object(schema: Json) -> Normaliser | None:
-    edits, defaults = [], {}
+    edits, defaults = [], []
     for name, node in schema["properties"].items():
         if edit := normaliser(node):
             edits.append((name, edit))
         if "default" in node:
             default = orjson.loads(orjson.dumps(node["default"]))
-            defaults[name] = edit(default) if edit else default
+            defaults.append((name, edit(default) if edit else default))
     max_bytes = schema.get("x-max-json-bytes")
 
     def normalise(value: Any) -> Any:
@@ -51,7 +51,10 @@ def _for_object(schema: Json) -> Normaliser | None:
         for name, edit in edits:
             if name in value:
                 value[name] = edit(value[name])
-        return defaults | value if defaults else value
+        for name, default in defaults:
+            if name not in value:
+                value[name] = default
+        return value
 
     return normalise if edits or defaults or max_bytes else None
 

@@ -1,0 +1,152 @@
+"""Reads of several records: by ID, and by filter."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+from uuid import UUID
+
+from domain.eligibility import Judge
+from domain.errors import InvalidRequest
+from domain.records import Filters, Record
+from domain.scan import Scan, scan
+from domain.values import MIB, Json
+from domain.workspaces import Workspace
+
+R = TypeVar("R")
+
+MAX_RECORD_BYTES = 8 * MIB
+
+
+class Position(NamedTuple):
+    """A record's place in creation order."""
+
+    created_at_millis: int
+    workspace_id: str
+    record_id: str
+
+    def pack(self) -> bytes:
+        return (
+            self.created_at_millis.to_bytes(8, signed=True)
+            + UUID(self.record_id).bytes
+            + bytes.fromhex(self.workspace_id)
+        )
+
+    @classmethod
+    def unpack(cls, raw: bytes) -> "Position":
+        return cls(int.from_bytes(raw[:8], signed=True), raw[24:].hex(), str(UUID(bytes=raw[8:24])))
+
+
+class Found(NamedTuple):
+    workspace: Workspace
+    record: Record
+
+
+class Row(NamedTuple):
+    position: Position
+    found: Found | None
+    """None for a record outside the caller's selection, which is passed over unread."""
+
+
+class Entry(NamedTuple):
+    """A record as an administrator sees it."""
+
+    workspace: Workspace
+    record: Record
+    eligibility: Json
+
+    def json(self) -> Json:
+        return {"record": self.record.json(), "eligibility": self.eligibility}
+
+
+def check_record_bytes(size: int) -> int:
+    if size > MAX_RECORD_BYTES:
+        raise InvalidRequest("The records add up to more than 8 MiB. Ask for fewer.")
+    return size
+
+
+def fetch(judge: Judge, workspace: Workspace, record_ids: list[str]) -> list[Record | None]:
+    """Read records, eligible or not, and get ready to judge them."""
+    judge.store.read_ahead((Record, workspace, (record_id,)) for record_id in record_ids)
+    records = [judge.store.get(Record, workspace, record_id) for record_id in record_ids]
+    judge.prepare((workspace, record) for record in records if record)
+    return records
+
+
+def read_batch(judge: Judge, workspace: Workspace, record_ids: list[str]) -> Json:
+    records = fetch(judge, workspace, record_ids)
+    record_bytes = check_record_bytes(sum(record.size for record in records if record))
+    served = [record.json() if record and judge.is_eligible(workspace, record) else None for record in records]
+    return {
+        "evaluated_at_millis": judge.now,
+        "entries": [{"record_id": id_, "record": record} for id_, record in zip(record_ids, served, strict=True)],
+        "record_bytes": record_bytes,
+        "dependency_work": judge.dependency_work(),
+    }
+
+
+def page_by_id(judge: Judge, chunks: Iterable[list[Row]], query: Json) -> Json:
+    """The one query with no byte budget and no lookahead. It judges every record, then filters."""
+    filters = Filters.of(query)
+
+    def keep(found: Found) -> Record | None:
+        return found.record if judge.is_eligible(*found) and filters.match(found.record) else None
+
+    page = _scan(judge, chunks, query, lambda record: True, keep, byte_limit=float("inf"))
+    is_full = len(page.results) == query["limit"] or page.examined == query["scan_limit"]
+    return {
+        "records": [record.json() for record in page.results],
+        "next_after": page.last.position.record_id if is_full and page.last else None,
+        "scanned_records": page.examined,
+        "dependency_work": judge.dependency_work(),
+    }
+
+
+def scan_eligible(judge: Judge, chunks: Iterable[list[Row]], query: Json) -> Scan[Row, Record]:
+    def keep(found: Found) -> Record | None:
+        return found.record if judge.is_eligible(*found) else None
+
+    return _scan(judge, chunks, query, Filters.of(query).match, keep)
+
+
+def scan_inventory(judge: Judge, chunks: Iterable[list[Row]], query: Json, view: str) -> Scan[Row, Entry]:
+    def keep(found: Found) -> Entry | None:
+        eligibility = judge.explain(*found)
+        return Entry(*found, eligibility) if view == "retained" or eligibility["eligible"] else None
+
+    return _scan(judge, chunks, query, Filters.of(query).match, keep)
+
+
+def report(judge: Judge, page: Scan[Row, R]) -> Json:
+    return {
+        "stop_reason": page.stop_reason,
+        "evaluated_at_millis": judge.now,
+        "scanned_records": page.examined,
+        "record_bytes": page.examined_bytes,
+        "dependency_work": judge.dependency_work(),
+    }
+
+
+def _scan(
+    judge: Judge,
+    chunks: Iterable[list[Row]],
+    query: Json,
+    matches: Callable[[Record], bool],
+    keep: Callable[[Found], R | None],
+    byte_limit: float = MAX_RECORD_BYTES,
+) -> Scan[Row, R]:
+    matching: dict[Position, Found] = {}
+
+    def rows() -> Iterator[Row]:
+        for chunk in chunks:
+            matching.clear()
+            matching.update((position, found) for position, found in chunk if found and matches(found.record))
+            judge.prepare(matching.values())
+            yield from chunk
+
+    return scan(
+        rows(),
+        lambda row: keep(matching[row.position]) if row.position in matching else None,
+        limit=query["limit"],
+        scan_limit=query["scan_limit"],
+        byte_limit=byte_limit,
+        size=lambda row: row.found.record.size if row.found else 0,
+    )
