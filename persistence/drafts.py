@@ -1,0 +1,145 @@
+"""Decides commands against what is stored, and writes the result with one statement.
+
+Nothing is locked while deciding. The write claims each workspace's head, and succeeds for that workspace only
+if its stamp is still the one that was read. Every commit changes the stamp, so a successful claim proves that
+all that the decision rested on still holds. Journal positions therefore become visible in order, with no gaps.
+"""
+
+import random
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+from sqlalchemy import CTE, Connection, Table, column, select, true
+from sqlalchemy.dialects.postgresql import JSONB, Insert, insert
+
+from domain.draft import Command, Draft
+from domain.journal import STREAMS, Head
+from domain.records import Record
+from domain.stored import Place
+from domain.values import Json, now_millis
+from domain.workspaces import Workspace
+from persistence import heads
+from persistence.sql import Query, joining, rows_in, upsert
+from persistence.store import TABLES, Store, own_columns
+from persistence.tables.memory import agents, workspace_heads, workspaces
+
+Commands = Mapping[Workspace, Sequence[Command[Any]]]
+Outcomes = dict[Workspace, list[Any]]
+"""For each command, its result or the error that refused it."""
+
+
+class _Write(NamedTuple):
+    """A kind of row that a draft carries."""
+
+    name: str
+    insert: Insert
+
+
+_ADD = {kind: _Write(f"new_{table.name}", insert(table)) for kind, table in TABLES.items()}
+_REPLACE = {kind: _Write(f"changed_{table.name}", upsert(table)) for kind, table in TABLES.items()}
+_CATALOGUE = _Write("new_workspaces", insert(workspaces).on_conflict_do_nothing())
+_REGISTER = _Write("new_agents", insert(agents).on_conflict_do_nothing())
+_WRITES = {write.name: write for write in (*_ADD.values(), *_REPLACE.values(), _CATALOGUE, _REGISTER)}
+
+
+def commit_unopposed(conn: Connection, commands: Commands) -> Outcomes:
+    """Commit to the workspaces that need no waiting, and leave the others out of the result."""
+    drafts, outcomes = _decide(conn, commands)
+    # Inserting an agent can wait on a transaction in another workspace, and nothing here may wait.
+    drafts = [draft for draft in drafts if draft.registration is None]
+    claimed = _write(conn, drafts) if drafts else set()
+    return {workspace: each for workspace, each in outcomes.items() if workspace.workspace_id in claimed}
+
+
+def commit_locked(conn: Connection, commands: Commands) -> Outcomes:
+    """Wait for the workspaces and write to all of them. The caller's transaction makes it durable."""
+    heads.lock(conn, commands)
+    drafts, outcomes = _decide(conn, commands)
+    if len(_write(conn, drafts)) != len(commands):
+        raise RuntimeError("A workspace changed while it was locked")
+    return outcomes
+
+
+def _decide(conn: Connection, commands: Commands) -> tuple[list[Draft], Outcomes]:
+    # The head is read first, or in the same statement, so no later read is older than its stamp.
+    places: list[Place] = [(Head, workspace, ()) for workspace in commands]
+    for workspace, group in commands.items():
+        for command in group:
+            places += command.wants(workspace)
+    store = Store(conn)
+    store.read_ahead(places)
+
+    now = now_millis()
+    drafts, outcomes = [], {}
+    for workspace, group in commands.items():
+        if head := store.get(Head, workspace):
+            draft = Draft(workspace, head, store, now)
+            outcomes[workspace] = [draft.attempt(command) for command in group]
+            drafts.append(draft)
+    return drafts, outcomes
+
+
+def _write(conn: Connection, drafts: list[Draft]) -> set[str]:
+    """A draft of nothing but refusals is claimed too, which proves that they were right."""
+    rows = [_rows_of(draft) for draft in drafts]
+    writes = frozenset(name for each in rows for name in each if name in _WRITES)
+    return set(conn.execute(_statement(writes), {"drafts": rows}).scalars().all())
+
+
+def _rows_of(draft: Draft) -> Json:
+    workspace, head = draft.workspace, draft.head
+    rows: Json = {
+        "company_id": workspace.company_id,
+        "workspace_id": workspace.workspace_id,
+        "read_stamp": head.stamp,
+        # Random, because a counter would repeat itself after a restore.
+        "stamp": random.getrandbits(63),
+    }
+    for stream in STREAMS:
+        tip = draft.tips.get(stream)
+        rows[f"{stream}_sequence"] = tip.sequence if tip else head.sequences[stream]
+    for place, item in draft.written.items():
+        write = (_REPLACE if place in draft.replaced else _ADD)[place[0]]
+        rows.setdefault(write.name, []).append(item)
+    if not head.is_catalogued and any(kind is Record for kind, _, _ in draft.written):
+        rows[_CATALOGUE.name] = [workspace._asdict()]
+    if draft.registration:
+        rows[_REGISTER.name] = [draft.registration]
+    return rows
+
+
+@cache
+def _statement(write_names: frozenset[str]) -> Query:
+    writes = [_WRITES[name] for name in sorted(write_names)]
+    table = workspace_heads
+    moving = ["stamp", *(f"{stream}_sequence" for stream in STREAMS)]
+    drafts = rows_in(
+        "drafts",
+        [
+            *(table.c[name] for name in (*heads.KEY, *moving)),
+            column("read_stamp", table.c.stamp.type),
+            *(column(write.name, JSONB) for write in writes),
+        ],
+    )
+    head = (
+        select(table.c.address, table.c.agent_id)
+        .where(joining(table, drafts, *heads.KEY), table.c.stamp == drafts.c.read_stamp)
+        .with_for_update(skip_locked=True)
+        .correlate(drafts)
+        .lateral()
+    )
+    claimed = select(drafts, head).select_from(drafts.join(head, true())).cte("claimed")
+
+    # An upsert always finds its row through the primary key, where an UPDATE would leave that to the planner.
+    moved = select(*(claimed.c[each.name] for each in table.c))
+    advanced = upsert(table).from_select(table.c.keys(), moved).cte("advanced")
+    return select(claimed.c.workspace_id).add_cte(advanced, *(_insert(write, claimed) for write in writes))
+
+
+def _insert(write: _Write, claimed: CTE) -> CTE:
+    table = cast(Table, write.insert.table)
+    rows = rows_in(claimed.c[write.name], own_columns(table)).lateral()
+    values = [(claimed if each.name in heads.KEY else rows).c[each.name] for each in table.c]
+    source = select(*values).select_from(claimed.join(rows, true()))
+    return write.insert.from_select(table.c.keys(), source).cte(write.name)

@@ -1,0 +1,93 @@
+"""Commits the commands that are waiting at the same moment together.
+
+The open lane takes every workspace at once and never waits. A workspace that it cannot claim, because it is new,
+locked or just changed by another server, goes to a line of its own that waits for the lock. So a stuck
+workspace holds up no other.
+"""
+
+import asyncio
+import logging
+from collections import defaultdict
+from typing import Any, NamedTuple, TypeVar, cast
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
+
+from domain.draft import Command
+from domain.errors import MemholdError
+from domain.workspaces import Workspace
+from persistence import drafts
+from persistence.database import Database
+from persistence.merging import Merger
+
+R = TypeVar("R")
+
+_log = logging.getLogger(__name__)
+_UNCLAIMED = object()
+
+
+class _Job(NamedTuple):
+    workspace: Workspace
+    command: Command[Any]
+
+
+class _AllRefused(MemholdError):
+    """Rolls back a transaction in which nothing was accepted, so that it leaves no empty workspace behind."""
+
+    code = ""
+
+    def __init__(self, refusals: list[MemholdError]) -> None:
+        super().__init__()
+        self.refusals = refusals
+
+
+class GroupCommit:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._open = Merger[_Job, Any](self._run_open)
+        self._locked = Merger[_Job, Any](self._run_locked)
+
+    async def __call__(self, workspace: Workspace, command: Command[R], *, weight: int = 1) -> R:
+        """Return the command's result once it is durable. A heavy command keeps out of the open lane."""
+        job = _Job(workspace, command)
+        outcome = _UNCLAIMED
+        if weight == 1:
+            if ahead := self._locked.newest(workspace):
+                # Racing this server's own lock would fail, and keep a busy workspace in the slow line for good.
+                await asyncio.wait([ahead])
+            outcome = await self._open.submit(job)
+        if outcome is _UNCLAIMED:
+            outcome = await self._locked.submit(job, line=workspace, weight=weight)
+        return cast(R, outcome)
+
+    async def _run_open(self, jobs: list[_Job]) -> list[Any]:
+        commands: dict[Workspace, list[Command[Any]]] = defaultdict(list)
+        for workspace, command in jobs:
+            commands[workspace].append(command)
+        try:
+            outcomes = await self._database.merged(drafts.commit_unopposed, commands)
+        except Exception as error:
+            # The group may have committed. Deciding it again is safe: each command would find its receipt.
+            _log.warning("A group commit failed with %s; trying its workspaces one by one", type(error).__name__)
+            outcomes = {}
+        remaining = {workspace: iter(each) for workspace, each in outcomes.items()}
+        return [next(remaining[workspace]) if workspace in remaining else _UNCLAIMED for workspace, _ in jobs]
+
+    async def _run_locked(self, jobs: list[_Job]) -> list[Any]:
+        try:
+            return await self._database.locking(_commit_to_one, jobs)
+        except _AllRefused as outcome:
+            return outcome.refusals
+        except Exception as error:
+            if len(jobs) == 1 or isinstance(error, MemholdError | OperationalError):
+                return [error] * len(jobs)
+        # One of the commands is at fault, and must not fail its neighbours.
+        return [(await self._run_locked([job]))[0] for job in jobs]
+
+
+def _commit_to_one(conn: Connection, jobs: list[_Job]) -> list[Any]:
+    workspace = jobs[0].workspace
+    outcomes = drafts.commit_locked(conn, {workspace: [job.command for job in jobs]})[workspace]
+    if all(isinstance(outcome, MemholdError) for outcome in outcomes):
+        raise _AllRefused(outcomes)
+    return outcomes

@@ -1,0 +1,8 @@
+"""The declared schema. Migrations must arrive at exactly this, and a test checks that they do."""
+
+from persistence.tables import identity, memory
+from persistence.tables.columns import metadata
+
+__all__ = ["SCHEMA_REVISION", "identity", "memory", "metadata"]
+
+SCHEMA_REVISION = "0001"
