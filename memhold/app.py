@@ -1,0 +1,56 @@
+"""Builds the ASGI application: Connexion's middlewares, driven by the document, in front of the handlers."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+from connexion.middleware.exceptions import ExceptionMiddleware
+from connexion.middleware.main import ConnexionMiddleware
+from connexion.middleware.security import SecurityMiddleware
+from starlette.routing import Router
+from starlette.types import ASGIApp
+
+from domain.errors import Busy
+from handlers.admission import Pool
+from handlers.call import Services
+from handlers.login_guard import LoginGuard
+from memhold.http import failures
+from memhold.http.cors import CrossOrigin
+from memhold.http.dispatch import Dispatch, find_handler
+from memhold.http.routing import Routing
+from memhold.http.security import BearerSecurity
+from memhold.http.validation import Validation
+from memhold.http.view import routing_view
+from memhold.settings import Settings
+from persistence.storage import Storage
+
+
+def create_app(settings: Settings) -> ASGIApp:
+    services = Services(
+        storage=Storage(settings.database_url, prepared_statements=settings.prepared_statements),
+        retrieval=Pool(settings.retrieval_slots, settings.retrieval_wait_ms / 1000, Busy),
+        logins=LoginGuard(),
+    )
+
+    @asynccontextmanager
+    async def lifespan(app: object) -> AsyncIterator[None]:
+        yield
+        await services.storage.close()
+
+    middlewares: list[Any] = [
+        ExceptionMiddleware,
+        Routing,
+        SecurityMiddleware,
+        Validation,
+        partial(Dispatch, services=services),
+    ]
+    app = ConnexionMiddleware(
+        Router(lifespan=lifespan),
+        middlewares=middlewares,
+        resolver=find_handler,
+        security_map={"bearer": partial(BearerSecurity, services.storage)},
+    )
+    app.add_api(routing_view())
+    app.add_error_handler(Exception, failures.respond)
+    return CrossOrigin(app, settings.cors_origin) if settings.cors_origin else app

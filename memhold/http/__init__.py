@@ -1,0 +1,1 @@
+"""Connexion, set up to keep the contract."""

@@ -1,0 +1,89 @@
+"""Calls an operation's handler and sends what it returns."""
+
+import importlib
+import pkgutil
+from collections.abc import Awaitable, Callable
+from functools import cache
+from typing import Any
+
+import orjson
+from connexion.middleware.abstract import RoutedAPI, RoutedMiddleware
+from inflection import underscore
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+import handlers
+from domain.values import Json
+from handlers.call import Call, Services
+from memhold import pages
+from memhold.http.validation import INPUT
+from memhold.http.view import definition_of
+
+Handler = Callable[[Call], Awaitable[Json | Response]]
+
+EVERY_RESPONSE = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+
+_JSON_HEADERS = [
+    (b"content-type", b"application/json"),
+    *((k.encode(), v.encode()) for k, v in EVERY_RESPONSE.items()),
+]
+
+
+@cache
+def find_handler(operation_id: str) -> Handler:
+    """The one function in `handlers` or `pages` whose name is the operation's ID in snake case."""
+    modules = [importlib.import_module(each.name) for each in pkgutil.iter_modules(handlers.__path__, "handlers.")]
+    named = (getattr(module, underscore(operation_id), None) for module in (*modules, pages))
+    found: set[Handler] = {each for each in named if callable(each)}
+    (handler,) = found
+    return handler
+
+
+class _Operation:
+    def __init__(self, services: Services, path: str, definition: Json) -> None:
+        self._services = services
+        self._path = path
+        self._handler = find_handler(definition["operationId"])
+        self._status = int(min(definition["responses"]))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        security = scope["extensions"].get("connexion_context")
+        caller = security["token_info"]["caller"] if security else None
+        call = Call(self._services, self._path, (scope["client"] or ("",))[0], caller, scope[INPUT])
+        try:
+            result = await self._handler(call)
+            body = b"" if isinstance(result, Response) else orjson.dumps(result)
+        finally:
+            if call.holds_slot:
+                self._services.retrieval.release()
+
+        if isinstance(result, Response):
+            result.headers.update(EVERY_RESPONSE)
+            await result(scope, receive, send)
+            return
+        headers = [*_JSON_HEADERS, (b"content-length", b"%d" % len(body))]
+        if call.reply_headers:
+            headers += [(name.encode(), value.encode()) for name, value in call.reply_headers.items()]
+        await send({"type": "http.response.start", "status": self._status, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
+
+
+class _Api(RoutedAPI[_Operation]):
+    def __init__(self, *args: Any, services: Services, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._services = services
+        self.add_paths()
+
+    def make_operation(self, operation: Any) -> _Operation:
+        return _Operation(self._services, operation.path, definition_of(operation))
+
+
+class Dispatch(RoutedMiddleware[_Api]):
+    api_cls = _Api
+
+    def __init__(self, app: ASGIApp, services: Services) -> None:
+        super().__init__(app)
+        self._services = services
+
+    def add_api(self, specification: Any, **kwargs: Any) -> _Api:
+        return super().add_api(specification, services=self._services, **kwargs)
