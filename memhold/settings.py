@@ -1,11 +1,11 @@
 """What an operator can configure about a running server."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Settings:
-    database_url: str
+    database_url: str = field(repr=False)  # It may hold a password.
     retrieval_slots: int = 2
     retrieval_wait_ms: int = 10_000
     prepared_statements: bool = True

@@ -1,0 +1,1 @@
+"""The subcommands of `memhold`, one subject to a module."""

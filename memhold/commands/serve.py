@@ -1,0 +1,85 @@
+"""`memhold serve`."""
+
+import re
+from contextlib import suppress
+
+import click
+
+from memhold import first_run
+from memhold.commands.options import option, with_location
+from memhold.listener import listen, url_of
+from memhold.location import Embedded, Location, open_database
+from memhold.settings import Settings
+from memhold.workers import supervise
+
+_ORIGIN = re.compile(r"https://(?P<host>[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:(?P<port>[1-9][0-9]{0,4}))?")
+
+
+def cors_origin(value: str) -> str:
+    """Return the origin as a browser spells it, since requests are matched against it exactly."""
+    match = _ORIGIN.fullmatch(value.lower())
+    if not match or int(match["port"] or 443) > 65535:
+        raise ValueError("must be one exact origin, https://host[:port], with no path, user or wildcard")
+    return match[0].removesuffix(":443")
+
+
+@click.command()
+@with_location
+@option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen on this address.")
+@option("--port", type=click.IntRange(0, 65535), default=7474, help="Listen on this port; 0 picks a free one.")
+@option("--workers", type=click.IntRange(1, 32), default=1, help="Serve from this many processes.")
+@option(
+    "--retrieval-slots",
+    type=click.IntRange(1, 64),
+    default=Settings.retrieval_slots,
+    help="Run this many heavy reads at once in each process.",
+)
+@option(
+    "--retrieval-wait-ms",
+    type=click.IntRange(0, 600_000),
+    default=Settings.retrieval_wait_ms,
+    help="Let a heavy read wait this long for a slot; 0 refuses at once.",
+)
+@option("--cors-origin", type=cors_origin, metavar="ORIGIN", help="Let pages of this https origin call the API.")
+@option("--no-prepared-statements", is_flag=True, help="For a connection pooler that cannot carry them.")
+def serve(
+    location: Location,
+    host: str,
+    port: int,
+    workers: int,
+    retrieval_slots: int,
+    retrieval_wait_ms: int,
+    cors_origin: str | None,
+    no_prepared_statements: bool,
+) -> None:
+    """Migrate the database and serve the API until interrupted."""
+    # The port comes first: if it is taken, nothing has been started or written.
+    with suppress(KeyboardInterrupt), listen(host, port) as listener, open_database(location) as database_url:
+        url = url_of(listener)
+        if isinstance(location, Embedded):
+            _prepare_keys(database_url, location, url)
+        settings = Settings(
+            database_url=database_url,
+            retrieval_slots=retrieval_slots,
+            retrieval_wait_ms=retrieval_wait_ms,
+            prepared_statements=not no_prepared_statements,
+            cors_origin=cors_origin,
+        )
+
+        def announce() -> None:
+            click.echo(f"Memhold is serving at {url}")
+
+        if workers > 1:
+            supervise(settings, listener, workers, announce)
+        else:
+            from memhold import server  # The application is slow to import, and only this needs it.
+
+            server.run(settings, listener, announce)
+
+
+def _prepare_keys(database_url: str, location: Embedded, url: str) -> None:
+    if first_run.prepare(database_url, location.data_dir, url):
+        click.echo("Created the company 'default'.")
+    for label, name in [("Application key:", first_run.KEYS_FILE), ("Administrator:", first_run.ADMIN_FILE)]:
+        if (path := location.data_dir / name).exists():
+            click.echo(f"{label:17}{path}")

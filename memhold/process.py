@@ -1,0 +1,27 @@
+"""What every Memhold process sets up first: logging and signals."""
+
+import logging
+import signal
+from types import FrameType
+
+
+def prepare() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    _unwind_on_signals()
+
+
+def _unwind_on_signals() -> None:
+    """Make the first request to stop a KeyboardInterrupt, and let no later one cut the clean-up short."""
+    stopping = False
+
+    def interrupt(_number: int, _frame: FrameType | None) -> None:
+        nonlocal stopping
+        if not stopping:
+            stopping = True
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it.
+        # Passed on as SIGTERM, which uvicorn takes over while it serves.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
