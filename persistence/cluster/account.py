@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -26,19 +27,22 @@ class Account:
 
     @classmethod
     def for_cluster(cls, cluster: Path) -> Self:
-        """Return ourselves, or for root the cluster's owner or else a service account."""
+        """Return ourselves, or for root the cluster's owner."""
         if os.geteuid() != 0:
             return cls(os.geteuid(), os.getegid())
-        if sys.platform != "linux":
-            raise ClusterError("PostgreSQL does not run as root. Start Memhold as an ordinary user.")
-        if cluster.exists():
-            owner = cluster.stat()
-            if owner.st_uid == 0:
-                raise ClusterError(
-                    f"{cluster} belongs to root, and PostgreSQL does not run as root. "
-                    f"Hand it to a service account: chown -R postgres: {cluster}"
-                )
-            return cls(owner.st_uid, owner.st_gid)
+        owner = cluster.stat()
+        if owner.st_uid == 0:
+            raise ClusterError(
+                f"{cluster} belongs to root, and PostgreSQL does not run as root. "
+                f"Hand it to a service account: chown -R postgres: {shlex.quote(str(cluster))}"
+            )
+        return cls(owner.st_uid, owner.st_gid)
+
+    @classmethod
+    def for_new_cluster(cls) -> Self:
+        """Return ourselves, or for root a service account."""
+        if os.geteuid() != 0:
+            return cls(os.geteuid(), os.getegid())
         for name in SERVICE_ACCOUNTS:
             with suppress(KeyError):
                 entry = pwd.getpwnam(name)
@@ -75,5 +79,7 @@ class Account:
         Another user may be unable to cross the folder's parents, and loosening those would expose whatever
         else they hold. A path through an open descriptor starts at the folder itself.
         """
+        if self.is_another_user and sys.platform != "linux":
+            raise ClusterError("PostgreSQL does not run as root. Start Memhold as an ordinary user.")
         with opened(folder.resolve(), os.O_RDONLY | os.O_DIRECTORY) as descriptor:
             yield (f"/proc/self/fd/{descriptor}" if self.is_another_user else str(folder)), descriptor

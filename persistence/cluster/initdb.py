@@ -41,7 +41,7 @@ def create(cluster: Path, start_lock: int) -> None:
 
     initdb inherits the start lock. If it outlives us, the next start waits for it before clearing its draft.
     """
-    account = Account.for_cluster(cluster)
+    account = Account.for_new_cluster()
     initdb = programs.find(account) / "initdb"
     draft = cluster.with_suffix(".new")
     if draft.exists():

@@ -80,8 +80,9 @@ class Postmaster:
             self._reaper.join()
 
     def _launch(self) -> None:
+        major = self._major_version()
         account = Account.for_cluster(self._cluster)
-        postgres = programs.find(account, self._major_version()) / "postgres"
+        postgres = programs.find(account, major) / "postgres"
         if self._pid():
             # The life lock shows that these files' writer is dead. PostgreSQL only asks whether its process
             # ID exists, and would refuse to start over an unreaped process or a reused ID.

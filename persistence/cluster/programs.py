@@ -43,10 +43,11 @@ def find(account: Account, major: int | None = None) -> Path:
     for folder in _candidates():
         found = _major_version(folder, account)
         if found is None:
-            continue
-        if found == major or (major is None and found >= OLDEST_MAJOR):
+            others.append(f"some in {folder} that user {account.uid} cannot run")
+        elif found == major or (major is None and found >= OLDEST_MAJOR):
             return folder
-        others.append(f"{found} in {folder}")
+        else:
+            others.append(f"{found} in {folder}")
 
     seen = f" (found {', '.join(others)})" if others else ""
     if major is None:
@@ -64,9 +65,12 @@ def find(account: Account, major: int | None = None) -> Path:
 
 
 def installed() -> bool:
-    """Say whether this machine has the programs of a supported version."""
-    ourselves = Account(os.geteuid(), os.getegid())
-    return any((_major_version(folder, ourselves) or 0) >= OLDEST_MAJOR for folder in _candidates())
+    """Say whether this machine has what a new cluster needs."""
+    try:
+        find(Account.for_new_cluster())
+    except ClusterError:
+        return False
+    return True
 
 
 def _candidates() -> Iterator[Path]:
