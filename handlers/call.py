@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection
-
 from domain.agents import Registration
 from domain.authority import Caller
 from domain.eligibility import Judge
@@ -15,7 +13,7 @@ from domain.values import Json, now_millis
 from domain.workspaces import Workspace
 from handlers.admission import Pool
 from handlers.login_guard import LoginGuard
-from persistence import access_log, agents
+from persistence import Connection, access_log, agents
 from persistence.storage import Storage
 from persistence.store import Store
 

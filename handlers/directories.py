@@ -4,13 +4,12 @@ from collections.abc import Callable
 from uuid import UUID
 
 import orjson
-from sqlalchemy import Connection
 
 from domain.cursors import BASE64URL, Cursors
 from domain.errors import InvalidRequest
 from domain.values import MIB, Json
 from handlers.call import Call, reply
-from persistence import accounts, companies, credentials
+from persistence import Connection, accounts, companies, credentials
 from persistence.sql import Page
 
 _MAX_PAGE_BYTES = 4 * MIB

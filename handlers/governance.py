@@ -1,7 +1,5 @@
 """Reviews, and explanations of what a record rests on."""
 
-from sqlalchemy import Connection
-
 from domain import evidence_graph, reviews
 from domain.eligibility import Judge
 from domain.errors import ReviewNotFound
@@ -11,6 +9,7 @@ from domain.stored import S
 from domain.values import Json
 from domain.workspaces import Workspace
 from handlers.call import Call, reply, scoped, scoped_reply
+from persistence import Connection
 
 
 @scoped

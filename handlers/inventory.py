@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from sqlalchemy import Connection
-
 from domain import evidence_graph, queries
 from domain.eligibility import Judge
 from domain.errors import RecordNotFound
@@ -14,7 +12,7 @@ from domain.values import Json
 from domain.workspaces import Workspace
 from handlers.call import Call
 from handlers.reads import OrderedCursors
-from persistence import catalog, scans
+from persistence import Connection, catalog, scans
 
 R = TypeVar("R")
 

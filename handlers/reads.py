@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from sqlalchemy import Connection
-
 from domain import queries
 from domain.agents import Registration
 from domain.cursors import Cursors
@@ -14,7 +12,7 @@ from domain.records import Record
 from domain.values import Json, now_millis
 from domain.workspaces import Workspace
 from handlers.call import Call, scoped, scoped_reply
-from persistence import scans
+from persistence import Connection, scans
 
 
 async def read_memory(call: Call) -> Json:
