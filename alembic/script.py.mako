@@ -4,7 +4,6 @@
 # a release after the last use. All of this runs in one transaction and may wait five seconds for a lock.
 # Make the same change in persistence/tables.py, and set SCHEMA_REVISION there to this revision.
 
-import sqlalchemy as sa
 from alembic import op
 
 revision = "${up_revision}"
