@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Table, column, func, select, t
 from sqlalchemy.dialects.postgresql import JSON, aggregate_order_by
 
 from domain.journal import Head
-from domain.stored import Place, S, Stored
+from domain.stored import Key, Place, S, Stored
 from domain.values import MIB
 from domain.workspaces import Workspace
 from persistence import heads
@@ -36,15 +36,17 @@ class Store:
     def get(self, kind: type[S], workspace: Workspace, *key: str | int) -> S | None:
         place = (kind, workspace, key)
         if place not in self._known:
-            if any(isinstance(part, int) and part > LARGEST_INTEGER for part in key):
-                return None  # The wire allows 64 unsigned bits, and no column holds them.
+            if not _fits(key):
+                return None
             self._known.update(fetch(self._conn, [place]))
         item = self._known[place]
         return cast(S, item.verified(workspace)) if item else None
 
     def read_ahead(self, places: Iterable[Place]) -> dict[Place, Stored | None]:
         wanted = dict.fromkeys(places)
-        self._known.update(fetch(self._conn, (place for place in wanted if place not in self._known)))
+        self._known.update(
+            fetch(self._conn, (place for place in wanted if place not in self._known and _fits(place[2])))
+        )
         return {place: self._known[place] for place in wanted if place in self._known}
 
 
@@ -67,6 +69,11 @@ def fetch(conn: Connection, places: Iterable[Place]) -> dict[Place, Stored | Non
 def own_columns(table: Table) -> list[ColumnElement[Any]]:
     """The columns that are fields of the table's domain class."""
     return [each for each in table.c if each.name not in heads.KEY]
+
+
+def _fits(key: Key) -> bool:
+    """The wire allows 64 unsigned bits, and no column holds them."""
+    return not any(isinstance(part, int) and part > LARGEST_INTEGER for part in key)
 
 
 def _keys(kind: type[Stored], places: list[Place]) -> list[dict[str, Any]]:
