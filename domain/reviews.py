@@ -34,12 +34,7 @@ class ReviewCommand(KeyedCommand):
 
     def decide(self, draft: Draft) -> Json:
         current = changeable(draft, self.operation["record_id"], self.operation["expected_revision"])
-        review = {
-            "disposition": self.operation["disposition"],
-            "evidence_ref": self.operation["evidence_ref"],
-            "author": self.author,
-            "reviewed_at_millis": draft.now,
-        }
+        review = review_of(self.operation, self.author, draft.now)
         record = current.reviewed(review, draft.now)
         receipt = {
             "contract_version": 1,
@@ -52,6 +47,15 @@ class ReviewCommand(KeyedCommand):
         draft.add(Decision.of(receipt, **record.reference()))
         announce(draft, "reviewed", record, self.author)
         return receipt
+
+
+def review_of(command: Json, author: Json, now: int) -> Json:
+    return {
+        "disposition": command["disposition"],
+        "evidence_ref": command["evidence_ref"],
+        "author": author,
+        "reviewed_at_millis": now,
+    }
 
 
 def state_of(record: Record, now: int) -> Json:
