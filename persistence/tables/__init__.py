@@ -1,8 +1,8 @@
 """The declared schema. Migrations must arrive at exactly this, and a test checks that they do."""
 
-from persistence.tables import identity, memory
+from persistence.tables import feeds, identity, memory
 from persistence.tables.columns import metadata
 
-__all__ = ["SCHEMA_REVISION", "identity", "memory", "metadata"]
+__all__ = ["SCHEMA_REVISION", "feeds", "identity", "memory", "metadata"]
 
-SCHEMA_REVISION = "0001"
+SCHEMA_REVISION = "0002"
