@@ -1,0 +1,1 @@
+"""Black-box checks of a running server, and the harness that drives it."""
