@@ -15,6 +15,7 @@ info:
     | `x-capabilities` | operation | The credential must hold all of these. |
     | `x-master` | operation | Only the master credential may call it. |
     | `x-slot` | operation | It waits for a slot in the retrieval pool. |
+    | `x-repeatable` | operation | If false, sending it again after a lost reply may act twice, or fail although it worked. Any other operation can be sent again. |
     | `x-max-body-bytes` | operation | A longer body is a 413. The default is 65,536. |
     | `x-min-bytes`, `x-max-bytes` | string | Bounds on its length in UTF-8 bytes. |
     | `x-max-json-bytes` | object | A bound on its length as compact JSON. |

@@ -168,6 +168,7 @@ components:
         high_watermark: { $ref: "#/components/schemas/NullableVerifiedCursor" }
         checkpoint: { anyOf: [{ $ref: "#/components/schemas/MemoryCheckpoint" }, { type: "null" }] }
     DigestWithRevision:
+      type: object
       if: { properties: { expected_revision: { const: 0 } } }
       then:
         properties: { expected_checkpoint_digest: { type: "null", x-rule: must be null beside revision 0 } }
@@ -195,7 +196,7 @@ components:
         expected_revision: { $ref: "#/components/schemas/U64" }
         expected_checkpoint_digest: { $ref: "#/components/schemas/NullableHex64", default: null }
         cursor: { $ref: "#/components/schemas/VerifiedCursor" }
-      allOf: [{ $ref: "#/components/schemas/DigestWithRevision" }]
+      allOf: [{ type: object }, { $ref: "#/components/schemas/DigestWithRevision" }]
     Recovery:
       type: object
       additionalProperties: false

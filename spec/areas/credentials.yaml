@@ -37,6 +37,7 @@ paths:
         An administrator may give any subject, capability and scope, also those it lacks. The expiry must lie in
         the future, and a key with a scope policy cannot hold `credential_admin`.
       x-capabilities: [credential_admin]
+      x-repeatable: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/IssueCredentialRequest" } } }
@@ -64,6 +65,7 @@ paths:
       summary: Replace a key's secret
       description: The old secret and every session bound to the key stop working at once.
       x-capabilities: [credential_admin]
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -81,6 +83,7 @@ paths:
       summary: Revoke a key for good
       description: The keys that it issued and the memory that it wrote stay.
       x-capabilities: [credential_admin]
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -98,6 +101,7 @@ paths:
       summary: Replace a key's grants and policy
       description: The secret stays and bound sessions end. Empty grants with no policy suspend access to memory.
       x-capabilities: [credential_admin]
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -169,6 +173,7 @@ components:
         visibilities:
           { type: array, minItems: 1, maxItems: 2, uniqueItems: true, items: { $ref: "#/components/schemas/Visibility" } }
     GrantsOrPolicy:
+      type: object
       if: { required: [scope_policy], properties: { scope_policy: { type: object } } }
       then: { properties: { grants: { maxItems: 0, x-rule: must be empty beside a scope_policy } } }
     ScopeAuthorityInput:
@@ -178,7 +183,7 @@ components:
       properties:
         grants: { type: array, items: { $ref: "#/components/schemas/ScopeInput" } }
         scope_policy: { anyOf: [{ $ref: "#/components/schemas/ScopePolicy" }, { type: "null" }] }
-      allOf: [{ $ref: "#/components/schemas/GrantsOrPolicy" }]
+      allOf: [{ type: object }, { $ref: "#/components/schemas/GrantsOrPolicy" }]
     ScopeAuthority:
       type: object
       additionalProperties: false
@@ -196,7 +201,7 @@ components:
         grants: { type: array, items: { $ref: "#/components/schemas/ScopeInput" } }
         scope_policy: { anyOf: [{ $ref: "#/components/schemas/ScopePolicy" }, { type: "null" }] }
         expires_at_millis: { $ref: "#/components/schemas/NullableMillis", default: null }
-      allOf: [{ $ref: "#/components/schemas/GrantsOrPolicy" }]
+      allOf: [{ type: object }, { $ref: "#/components/schemas/GrantsOrPolicy" }]
     CredentialSpec:
       type: object
       additionalProperties: false

@@ -36,6 +36,7 @@ paths:
       description: The new key can have no capability that the caller lacks, and cannot outlive the caller.
       security: *global
       x-capabilities: [global_credential_admin]
+      x-repeatable: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/IssueGlobalCredentialRequest" } } }
@@ -67,6 +68,7 @@ paths:
         Any key may act on itself. Acting on another takes `global_credential_admin` and every capability of the
         target, which cannot be the master.
       security: *global
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -84,6 +86,7 @@ paths:
       summary: Revoke a global key
       description: *over-another
       security: *global
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -115,6 +118,7 @@ paths:
       summary: Register a company with its first administrator
       security: *global
       x-capabilities: [tenant_create]
+      x-repeatable: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/RegisterTenantRequest" } } }
@@ -145,6 +149,7 @@ paths:
       description: The key never expires, so revoke it when its work is done. Existing keys stay.
       security: *global
       x-capabilities: [tenant_admin]
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/Tenant"
       requestBody:

@@ -12,6 +12,7 @@ paths:
       summary: Sign in to a company
       security: []
       x-max-body-bytes: 8192
+      x-repeatable: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/LoginRequest" } } }
@@ -29,6 +30,7 @@ paths:
       summary: Sign in to the installation
       security: []
       x-max-body-bytes: 8192
+      x-repeatable: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/GlobalLoginRequest" } } }
@@ -45,6 +47,7 @@ paths:
       tags: [Login]
       summary: End the calling session
       security: [{ loginSession: [] }]
+      x-repeatable: false
       responses:
         "200":
           description: The session has ended.
@@ -69,6 +72,7 @@ paths:
       summary: Bind a username and password to one of the company's live keys
       x-capabilities: [credential_admin]
       x-max-body-bytes: 8192
+      x-repeatable: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/CreateAccountRequest" } } }
@@ -97,6 +101,7 @@ paths:
       description: Its sessions and any cooldown end.
       x-capabilities: [credential_admin]
       x-max-body-bytes: 8192
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -115,6 +120,7 @@ paths:
       description: Its sessions end, its username stays taken, and the bound key is untouched.
       x-capabilities: [credential_admin]
       x-max-body-bytes: 8192
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -147,6 +153,7 @@ paths:
       security: [{ globalCredential: [] }, { loginSession: [] }]
       x-master: true
       x-max-body-bytes: 8192
+      x-repeatable: false
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: "#/components/schemas/CreateAccountRequest" } } }
@@ -177,6 +184,7 @@ paths:
       security: [{ globalCredential: [] }, { loginSession: [] }]
       x-master: true
       x-max-body-bytes: 8192
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:
@@ -196,6 +204,7 @@ paths:
       security: [{ globalCredential: [] }, { loginSession: [] }]
       x-master: true
       x-max-body-bytes: 8192
+      x-repeatable: false
       parameters:
         - $ref: "#/components/parameters/PathId"
       requestBody:

@@ -182,6 +182,7 @@ components:
         cursor: { $ref: "#/components/schemas/RelationCursor" }
         evidence_ref: { $ref: "#/components/schemas/Reference" }
     ReconcileNeedsCheckpoint:
+      type: object
       if: { properties: { operation: { properties: { type: { const: reconcile } } } } }
       then: { properties: { expected_revision: { minimum: 1, x-rule: must be at least 1 to reconcile } } }
     RelationCommit:
