@@ -1,5 +1,6 @@
 """Every rule has a test, and the harness's own checks can fail."""
 
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -16,6 +17,7 @@ HEALTH = {"contract_version": 1, "status": "healthy", "version": "1"}
 AGENTS = {"contract_version": 1, "company_id": "é" * 129, "page": {"agents": [], "next_after_agent_id": None}}
 
 
+@cache
 def exists(name):
     kind, _, rest = name.partition(" ")
     if kind == "memhold":
