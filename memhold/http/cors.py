@@ -1,5 +1,7 @@
 """Lets pages of one other origin call the API."""
 
+from typing import Any
+
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
@@ -19,7 +21,8 @@ class CrossOrigin(CORSMiddleware):
             max_age=300,
         )
 
-    def preflight_response(self, request_headers: Headers) -> Response:
+    def preflight_response(self, request_headers: Headers) -> Any:
         response = super().preflight_response(request_headers)
         response.headers.update(EVERY_RESPONSE)
-        return response
+        # Starlette's refusal is plain text. The application refuses OPTIONS too, in the contract's envelope.
+        return response if response.status_code == 200 else self.app
