@@ -10,6 +10,7 @@ every_feed = pytest.mark.parametrize("kind", [LEGACY, MEMORY, RELATIONS])
 verified_feeds = pytest.mark.parametrize("kind", [MEMORY, RELATIONS])
 
 DAMAGED = (500, "storage_inconsistency")
+NO_RECORD = (404, "record_not_found")
 OUT_OF_TURN = (409, "revision_conflict")
 KEY_IN_USE = (409, "idempotency_conflict")
 

@@ -1,5 +1,7 @@
 """Shorthands for relations. A `receipt` is anything with a `relation_id` and a `revision`."""
 
+import uuid
+
 from conformance.client import new_key, payload, source
 
 PROVENANCE = {"origin": "human_statement", "method": "survey", "method_revision": "1", "evidence_ref": "notebook:7"}
@@ -33,6 +35,14 @@ def inspect(client, receipt):
 
 def reason(client, receipt):
     return inspect(client, receipt)["eligibility"]["reason"]
+
+
+def unknown(name="record_id"):
+    return {name: str(uuid.uuid4()), "revision": 1}
+
+
+def events(client):
+    return [item["change"] for item in client.read_relation_changes(query={"limit": 256})["changes"]]
 
 
 def graph(client, *roots, **query):

@@ -16,6 +16,7 @@ from conformance.following import (
     tamper,
     verified_feeds,
 )
+from conformance.storage import dump, failing_writes
 
 ABSENT = (404, "checkpoint_not_found")
 IMAGINED = {"revision": 1, "checkpoint_digest": "0" * 64}
@@ -66,6 +67,18 @@ def test_of_writes_with_one_expectation_one_wins_the_next_revision(acme, kind):
 
         assert [each.code for each in answers if each is not checkpoint] == ["revision_conflict"] * 5
         assert (checkpoint["revision"], checkpoint) == (revision, feed.read())
+
+
+@pytest.mark.parametrize("table", ["checkpoints", "checkpoint_receipts", "receipts"])
+@pytest.mark.rule("CKPT-3")
+def test_a_checkpoint_and_its_receipts_are_stored_together_or_not_at_all(acme, sql, table):
+    feed = Follower(acme.writer, RELATIONS)
+    baseline, before = feed.activate(), dump(sql, acme)
+
+    with failing_writes(sql, table, acme), refused(500, "internal_error"):
+        feed.commit(baseline)
+
+    assert dump(sql, acme) == before
 
 
 @pytest.mark.rule("CKPT-4", "CKPT-8")

@@ -1,15 +1,16 @@
 """The company's consumer directory."""
 
 import hashlib
-import time
 
 import pytest
 
+from conformance import clock
 from conformance.client import new_key, refused
 from conformance.following import (
     DAMAGED,
     LEGACY,
     MEMORY,
+    NO_RECORD,
     RELATIONS,
     Follower,
     cut_journal,
@@ -17,8 +18,7 @@ from conformance.following import (
     tamper,
     verified_feeds,
 )
-
-ABSENT = (404, "record_not_found")
+from conformance.storage import dump
 
 
 def enrol(client, consumer_id="mirror", kind=MEMORY):
@@ -74,15 +74,11 @@ def test_looking_changes_nothing(acme, sql):
     feed = enrol(acme.writer)
     cut_journal(sql, acme, "memory", None)
     tamper(sql, acme, "DELETE FROM agents")
+    before = dump(sql, acme)
 
-    def state():
-        tables = ["checkpoints", "events", "workspace_heads", "agents", "credentials", "receipts"]
-        return [sql.execute(f"SELECT * FROM {each} WHERE company_id = %s", [acme.id]).fetchall() for each in tables]
-
-    before = state()
     assert names(query(acme)) == ["mirror"]
     assert not observe(acme, feed)["active"]
-    assert state() == before
+    assert dump(sql, acme) == before
 
 
 @pytest.mark.rule("CON-10", "CON-12", "CON-14")
@@ -126,7 +122,7 @@ def test_text_is_literal_ignores_case_and_matches_within_one_name(acme):
 def test_a_page_says_what_it_examined_and_stops_at_a_limit_only_if_more_waits(acme):
     for name in ("ana", "bo", "zed"):
         enrol(acme.writer, name)
-    started = time.time_ns() // 10**6
+    started = clock.now(acme)
     whole, empty = query(acme), query(acme, text="ZED", max_scanned_records=2)
     rest = query(acme, text="ZED", limit=1, cursor=empty["next_cursor"])
 
@@ -135,7 +131,7 @@ def test_a_page_says_what_it_examined_and_stops_at_a_limit_only_if_more_waits(ac
     assert outcome(query(acme, limit=2, max_scanned_records=2)) == (["ana", "bo"], 2, "entry_limit", True)
     assert outcome(query(acme, limit=3, max_scanned_records=3)) == (["ana", "bo", "zed"], 3, "exhausted", False)
     assert 0 < rest["scanned_record_bytes"] == whole["scanned_record_bytes"] - empty["scanned_record_bytes"]
-    assert abs(whole["observed_at_millis"] - started) < 60_000
+    assert started <= whole["observed_at_millis"] <= clock.now(acme)
 
 
 @pytest.mark.rule("CON-18")
@@ -246,7 +242,7 @@ def test_another_company_does_not_show_even_if_its_id_starts_the_same(acme, new_
     assert outcome(query(acme)) == ([], 0, "exhausted", False)
     assert query(acme)["scanned_record_bytes"] == 0
     for company, absent in [(acme, feed), *((longer, Follower(longer.writer, k)) for k in (LEGACY, RELATIONS))]:
-        with refused(*ABSENT):
+        with refused(*NO_RECORD):
             observe(company, absent)
 
 

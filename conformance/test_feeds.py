@@ -17,6 +17,8 @@ from conformance.following import (
     tamper,
     verified_feeds,
 )
+from conformance.relating import graph, inspect, memories, relate
+from conformance.storage import stalled
 
 NO_CURSORS = {"changes": [], "next_cursor": None, "high_watermark": None, "complete": True}
 
@@ -244,6 +246,28 @@ def test_chained_audits_cover_the_journal_once(acme):
     ]
     with refused(*feed.refusal):
         audit(writer, after=events[0] | {"sequence": 2})
+
+
+@pytest.mark.rule("POOL-1")
+def test_relations_and_the_directory_need_a_slot_and_the_memory_feeds_do_not(acme, sql, start_server):
+    api = start_server("--retrieval-slots=1", "--retrieval-wait-ms=0").api
+    writer, admin = acme.writer.on(api), acme.admin.on(api)
+    legacy, memory, relations = (Follower(writer, kind) for kind in (LEGACY, MEMORY, RELATIONS))
+    pair, baseline = memories(writer, 2), relations.activate()
+    relation = relate(writer, *pair)
+    heavy = [relations.page, relations.activate, relations.diagnose, lambda: relations.commit(baseline)]
+    heavy += [lambda: relate(writer, *pair), lambda: inspect(writer, relation), lambda: graph(writer, *pair)]
+    heavy += [
+        lambda: admin.query_consumers(query={"kind": MEMORY}),
+        lambda: admin.read_consumer(consumer=memory.reference),
+    ]
+
+    with stalled(sql, lambda: graph(writer, *pair), "LOCK TABLE relations"):
+        for call in heavy:
+            with refused(503, "retrieval_busy"):
+                call()
+        for feed in (legacy, memory):
+            assert feed.commit(feed.page()["high_watermark"]) == feed.read()
 
 
 RESEALED = """salt = 'x', prefix_digest = encode(sha256(convert_to(

@@ -1,13 +1,11 @@
 """The typed graph's promises. tests/test_typed_graph.py holds its order to a model, on random graphs."""
 
-import json
-import uuid
-
 import pytest
 
 from conformance.client import refused
 from conformance.following import DAMAGED, tamper
-from conformance.relating import PROVENANCE, graph, memories, relate, revise
+from conformance.relating import PROVENANCE, graph, memories, relate, revise, unknown
+from conformance.storage import size
 
 
 def nodes(found):
@@ -20,10 +18,6 @@ def edges(found):
 
 def ids(*relations):
     return sorted(relation["relation_id"] for relation in relations)
-
-
-def size(documents):
-    return sum(len(json.dumps(each, ensure_ascii=False, separators=(",", ":")).encode()) for each in documents)
 
 
 @pytest.mark.rule("GRAPH-1", "GRAPH-3")
@@ -43,10 +37,10 @@ def test_parallel_relations_appear_once_each_in_their_own_direction(acme, globex
         "complete": True,
         "stop_reasons": [],
         "records_examined": 2,
-        "record_bytes": size(node["record"] for node in found["nodes"]),
+        "record_bytes": size(*(node["record"] for node in found["nodes"])),
         "adjacency_entries_examined": 8,
         "relations_examined": 4,
-        "relation_bytes": size(found["edges"]),
+        "relation_bytes": size(*found["edges"]),
         "dependency_work": {"records_examined": 0, "bytes_examined": 0},
     }
     defaults = {"direction": "both", "max_depth": 2, "node_limit": 128, "edge_limit": 256, "scan_limit": 1024}
@@ -130,7 +124,7 @@ def test_a_limit_is_a_cut_only_when_something_is_left_over(acme):
 def test_roots_report_their_status_and_never_fail_the_request(acme):
     writer = acme.writer
     good, late = memories(writer, 2)
-    absent, withheld = {"record_id": str(uuid.uuid4())}, writer.create(valid_until_millis=1)
+    absent, withheld = unknown(), writer.create(valid_until_millis=1)
     foreign = writer.at(visibility="private").create()
 
     empty, cut = graph(writer, absent, withheld, foreign), graph(writer, absent, good, late, node_limit=2)
