@@ -55,6 +55,14 @@ def workspace_of(company_id: str, scope: Json, subject_id: str | None) -> Worksp
     return _named(company_id, *scope_key(scope), owner)
 
 
+def workspace_at(address: str) -> Workspace:
+    try:
+        company_id, scope, owner = orjson.loads(address.removeprefix(ADDRESS_PREFIX))
+        return workspace_of(company_id, scope, owner)
+    except (ValueError, TypeError, KeyError):
+        raise StorageInconsistency("A workspace's address is damaged.") from None
+
+
 def scope_key(scope: Json) -> tuple[str, str | None, str, str]:
     return scope["project_id"], scope.get("mission_id"), scope["agent_id"], scope["visibility"]
 

@@ -7,7 +7,7 @@ from sqlalchemy.exc import DBAPIError
 
 from domain.errors import MemholdError
 from memhold import process
-from memhold.commands import data_dir, operator, serve
+from memhold.commands import backup, data_dir, operator, serve, transfer, verify
 from persistence.cluster import ClusterError
 
 
@@ -33,6 +33,11 @@ class _Program(click.Group):
         operator.appoint_admin,
         operator.bootstrap_master,
         operator.recover_master,
+        backup.backup,
+        backup.restore,
+        transfer.export,
+        transfer.import_,
+        verify.verify,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

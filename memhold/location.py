@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,10 +32,13 @@ def default_data_dir() -> Path:
 @contextmanager
 def open_database(location: Location, *, create: bool = True) -> Iterator[str]:
     """Yield the URL of a running, checked and migrated database. `create` allows a new data folder."""
-    with (
-        cluster.running(location.data_dir, create=create)
-        if isinstance(location, Embedded)
-        else nullcontext(location.url)
-    ) as url:
+    with reach_database(location, create=create) as url:
         schema.prepare(url)
         yield url
+
+
+def reach_database(location: Location, *, create: bool) -> AbstractContextManager[str]:
+    """Give the URL of a running database, and leave its schema as it is."""
+    if isinstance(location, Embedded):
+        return cluster.running(location.data_dir, create=create)
+    return nullcontext(location.url)

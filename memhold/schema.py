@@ -34,7 +34,7 @@ def prepare(url: str) -> None:
     try:
         with transaction(url) as conn:
             check_server({row.name: row.setting for row in conn.execute(_SERVER_SETTINGS)})
-            if _revision(conn) != SCHEMA_REVISION:
+            if revision_of(conn) != SCHEMA_REVISION:
                 lock_setup(conn)
                 _migrate(conn)
     except OperationalError as error:
@@ -90,15 +90,19 @@ def alembic_config() -> "Config":
     return config
 
 
+def is_known(revision: str) -> bool:
+    from alembic.script import ScriptDirectory
+
+    return any(each.revision == revision for each in ScriptDirectory.from_config(alembic_config()).walk_revisions())
+
+
 def _migrate(conn: Connection) -> None:
     # Imported only when there is work for it, which keeps an ordinary start quick.
     from alembic import command
-    from alembic.script import ScriptDirectory
 
     config = alembic_config()
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    current = _revision(conn)
-    if current is not None and current not in known:
+    current = revision_of(conn)
+    if current is not None and not is_known(current):
         raise ClickException(
             f"The database's schema ({current}) is newer than this Memhold's ({SCHEMA_REVISION}), or is "
             "another program's. Upgrade Memhold, or give it a database of its own."
@@ -107,7 +111,7 @@ def _migrate(conn: Connection) -> None:
     command.upgrade(config, SCHEMA_REVISION)
 
 
-def _revision(conn: Connection) -> str | None:
+def revision_of(conn: Connection) -> str | None:
     # Not to_regclass(): its cache can go on missing a table that another server made while we waited.
     exists = text("SELECT 1 FROM pg_tables WHERE tablename = 'alembic_version' AND schemaname = current_schema()")
     if not conn.scalar(exists):

@@ -56,10 +56,14 @@ def _engine_options(url: str, prepare_threshold: int | None) -> dict[str, Any]:
     }
 
 
+def connect(url: str, isolation_level: str = "READ COMMITTED") -> Connection:
+    """A connection of its own, for a command that is not a server."""
+    return create_engine(**_engine_options(url, None), isolation_level=isolation_level).connect()
+
+
 @contextmanager
 def transaction(url: str) -> Iterator[Connection]:
-    """One transaction on a connection of its own, for a command that is not a server."""
-    with create_engine(**_engine_options(url, None), isolation_level="READ COMMITTED").begin() as conn:
+    with connect(url) as conn, conn.begin():
         yield conn
 
 

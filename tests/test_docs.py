@@ -54,5 +54,6 @@ def test_the_configuration_page_lists_exactly_the_commands_and_options():
 
     assert set(re.findall(r"^\| `memhold ([a-z-]+)", page, re.MULTILINE)) == set(main.commands)
     assert set(re.findall(r"^\| `(--[a-z-]+)` \| `(MEMHOLD_\w+)`", page, re.MULTILINE)) == {
-        (option.opts[0], option.envvar) for option in options
+        (option.opts[0], option.envvar) for option in options if option.envvar
     }
+    assert all(option.opts[0] in page for option in options)

@@ -23,7 +23,7 @@ CREATE TABLE credentials (
     history JSON NOT NULL,
     CONSTRAINT credentials_pkey PRIMARY KEY (company_id, credential_id),
     CONSTRAINT credentials_companies_fkey FOREIGN KEY(company_id)
-        REFERENCES companies (company_id),
+        REFERENCES companies (company_id) DEFERRABLE,
     CONSTRAINT credentials_master_is_global CHECK (NOT is_master OR company_id = '')
 );
 CREATE INDEX credentials_by_token ON credentials (credential_id);
@@ -41,7 +41,7 @@ CREATE TABLE accounts (
     cooldown_until_millis BIGINT NOT NULL,
     CONSTRAINT accounts_pkey PRIMARY KEY (company_id, account_id),
     CONSTRAINT accounts_credentials_fkey FOREIGN KEY(company_id, credential_id)
-        REFERENCES credentials (company_id, credential_id)
+        REFERENCES credentials (company_id, credential_id) DEFERRABLE
 );
 CREATE UNIQUE INDEX accounts_by_username ON accounts (company_id, username);
 
@@ -56,7 +56,7 @@ CREATE TABLE sessions (
     opened_at_micros BIGINT NOT NULL,
     CONSTRAINT sessions_pkey PRIMARY KEY (company_id, account_id, session_id),
     CONSTRAINT sessions_accounts_fkey FOREIGN KEY(company_id, account_id)
-        REFERENCES accounts (company_id, account_id)
+        REFERENCES accounts (company_id, account_id) DEFERRABLE
 );
 CREATE INDEX sessions_by_token ON sessions (session_id);
 

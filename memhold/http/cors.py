@@ -4,7 +4,6 @@ from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from memhold.http.dispatch import EVERY_RESPONSE

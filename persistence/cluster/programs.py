@@ -64,6 +64,20 @@ def find(account: Account, major: int | None = None) -> Path:
     )
 
 
+def client_programs(server_major: int) -> Path:
+    """Return a folder with pg_dump, pg_restore and psql, of the oldest version that can serve this server."""
+    ourselves = Account(os.geteuid(), os.getegid())
+    names = ("pg_dump", "pg_restore", "psql")
+    versions = [(_major_version(folder, ourselves, "pg_dump") or 0, folder) for folder in _candidates(names)]
+    if fitting := [each for each in versions if each[0] >= server_major]:
+        return min(fitting)[1]
+    raise ClusterError(
+        f"This needs pg_dump, pg_restore and psql of PostgreSQL {server_major} or later. Run\n"
+        f"  {_install_command(server_major)}\n"
+        "or put their folder on PATH."
+    )
+
+
 def installed() -> bool:
     """Say whether this machine has what a new cluster needs."""
     try:
@@ -73,20 +87,20 @@ def installed() -> bool:
     return True
 
 
-def _candidates() -> Iterator[Path]:
+def _candidates(names: tuple[str, ...] = ("initdb", "postgres")) -> Iterator[Path]:
     prefixes = [os.environ.get("CONDA_PREFIX"), sys.prefix, f"{sys.prefix}/postgresql"]
     folders = [Path(entry) for entry in os.get_exec_path()]
     folders += [Path(prefix, "bin") for prefix in prefixes if prefix]
     for pattern in SYSTEM_FOLDERS:
         folders += sorted(Path("/").glob(pattern), reverse=True)
     for folder in dict.fromkeys(folders):
-        if folder.is_absolute() and all(os.access(folder / name, os.X_OK) for name in ("initdb", "postgres")):
+        if folder.is_absolute() and all(os.access(folder / name, os.X_OK) for name in names):
             yield folder
 
 
-def _major_version(folder: Path, account: Account) -> int | None:
+def _major_version(folder: Path, account: Account, program: str = "postgres") -> int | None:
     try:
-        banner, _ = account.spawn([folder / "postgres", "--version"]).communicate()
+        banner, _ = account.spawn([folder / program, "--version"]).communicate()
     except OSError:  # Installed somewhere that the account cannot reach, such as root's home.
         return None
     match = re.search(r"\(PostgreSQL\) (\d+)", banner)

@@ -15,6 +15,12 @@ from persistence.tables.columns import (
     required,
 )
 
+
+def _belongs_to(columns: list[str], parent: list[str]) -> ForeignKeyConstraint:
+    # Deferrable, so that a restore can load the tables in any order.
+    return ForeignKeyConstraint(columns, parent, deferrable=True)
+
+
 companies = Table("companies", metadata, in_company(), optional("registration", OBJECT))
 
 credentials = Table(
@@ -28,7 +34,7 @@ credentials = Table(
     required("spec", OBJECT),
     optional("revoked_at_millis", INTEGER),
     required("history", OBJECT),
-    ForeignKeyConstraint(["company_id"], ["companies.company_id"]),
+    _belongs_to(["company_id"], ["companies.company_id"]),
     CheckConstraint("NOT is_master OR company_id = ''", name="master_is_global"),
     # A token names no company.
     Index("credentials_by_token", "credential_id"),
@@ -47,7 +53,7 @@ accounts = Table(
     optional("disabled_at_millis", INTEGER),
     required("failed_logins", INTEGER),
     required("cooldown_until_millis", INTEGER),
-    ForeignKeyConstraint(["company_id", "credential_id"], ["credentials.company_id", "credentials.credential_id"]),
+    _belongs_to(["company_id", "credential_id"], ["credentials.company_id", "credentials.credential_id"]),
     Index("accounts_by_username", "company_id", "username", unique=True),
 )
 
@@ -62,7 +68,7 @@ sessions = Table(
     required("credential_revision", INTEGER),
     required("expires_at_millis", INTEGER),
     required("opened_at_micros", INTEGER),
-    ForeignKeyConstraint(["company_id", "account_id"], ["accounts.company_id", "accounts.account_id"]),
+    _belongs_to(["company_id", "account_id"], ["accounts.company_id", "accounts.account_id"]),
     Index("sessions_by_token", "session_id"),
 )
 

@@ -1,0 +1,67 @@
+"""The export file: JSON Lines, each line a `type`, its `data` and a checksum of both."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+import orjson
+from sqlalchemy import LargeBinary, Table
+
+from domain.errors import InvalidRequest
+from domain.values import Json
+
+VERSION = 1
+
+
+class Line(NamedTuple):
+    number: int
+    type: str
+    data: Json
+
+    def fault(self, problem: str) -> InvalidRequest:
+        return InvalidRequest(f"Line {self.number}: {problem}")
+
+
+def write(type_: str, data: Json) -> bytes:
+    content = orjson.dumps(data)
+    line = {"type": type_, "data": orjson.Fragment(content), "checksum": crc32(content, crc32(type_.encode()))}
+    return orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def read(raw_lines: Iterable[bytes]) -> Iterator[Line]:
+    """Yield the lines that are as they were written. Raise at any other, and at the end of the file."""
+    number = 0
+    for number, raw in enumerate(raw_lines, 1):
+        if raw.isspace():
+            continue
+        try:
+            match orjson.loads(raw.decode("utf-8-sig")):
+                case {"type": str(type_), "data": dict(data), "checksum": checksum}:
+                    if checksum == crc32(orjson.dumps(data), crc32(type_.encode())):
+                        yield Line(number, type_, data)
+                        continue
+                    problem = "It does not match its checksum, so it was changed after the export."
+                case _:
+                    problem = "It is not a line of a Memhold export."
+        except UnicodeDecodeError:
+            problem = "It is not UTF-8 text. If the file was compressed or saved in another encoding, undo that."
+        except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+            problem = f"It is not valid JSON ({str(error).partition(': line')[0]})."
+        raise InvalidRequest(f"Line {number}: {problem}")
+    raise InvalidRequest(f"The file ends after line {number}, before the export does. It was cut short.")
+
+
+def data_of(table: Table, columns: Json) -> Json:
+    """A row as it is exported. A body is shown as the JSON that it is, and orjson spells it the same way again."""
+    data = columns | {name: b64encode(columns[name]).decode() for name in _binary_columns(table)}
+    return data | {"body": orjson.Fragment(columns["body"])} if "body" in columns else data
+
+
+def columns_of(table: Table, data: Json) -> Json:
+    columns = data | {name: b64decode(data[name]) for name in _binary_columns(table)}
+    return columns | {"body": orjson.dumps(data["body"]).decode()} if "body" in data else columns
+
+
+def _binary_columns(table: Table) -> list[str]:
+    return [str(each.name) for each in table.c if isinstance(each.type, LargeBinary)]
