@@ -152,7 +152,7 @@ def test_a_bad_line_is_named_and_costs_only_its_workspace(acme, database, elsewh
         assert message in target.run("import", tmp_path / "spoiled").stderr
         assert len(copy.admin.list_workspaces()["workspaces"]) == 1
 
-    resaved = "\r\n\r\n".join(json.dumps(json.loads(line)) for line in lines)
+    resaved = "\r\n\r\n".join(json.dumps(json.loads(line), sort_keys=True) for line in lines)
     (tmp_path / "resaved").write_text(resaved, encoding="utf-8-sig")
     succeeds(target.run("import", tmp_path / "resaved"))
     assert memory_of(target, copy) == memory_of(database, acme)

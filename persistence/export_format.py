@@ -2,6 +2,7 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -24,8 +25,7 @@ class Line(NamedTuple):
 
 
 def write(type_: str, data: Json) -> bytes:
-    content = orjson.dumps(data)
-    line = {"type": type_, "data": orjson.Fragment(content), "checksum": crc32(content, crc32(type_.encode()))}
+    line = {"type": type_, "data": data, "checksum": _checksum(type_, data)}
     return orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
 
 
@@ -38,7 +38,7 @@ def read(raw_lines: Iterable[bytes]) -> Iterator[Line]:
         try:
             match orjson.loads(raw.decode("utf-8-sig")):
                 case {"type": str(type_), "data": dict(data), "checksum": checksum}:
-                    if checksum == crc32(orjson.dumps(data), crc32(type_.encode())):
+                    if checksum == _checksum(type_, data):
                         yield Line(number, type_, data)
                         continue
                     problem = "It does not match its checksum, so it was changed after the export."
@@ -53,15 +53,18 @@ def read(raw_lines: Iterable[bytes]) -> Iterator[Line]:
 
 
 def data_of(table: Table, columns: Json) -> Json:
-    """A row as it is exported. A body is shown as the JSON that it is, and orjson spells it the same way again."""
-    data = columns | {name: b64encode(columns[name]).decode() for name in _binary_columns(table)}
-    return data | {"body": orjson.Fragment(columns["body"])} if "body" in columns else data
+    """A row as it is exported. A body stays a string, so that no JSON tool respells its numbers."""
+    return columns | {name: b64encode(columns[name]).decode() for name in _binary_columns(table)}
 
 
 def columns_of(table: Table, data: Json) -> Json:
-    columns = data | {name: b64decode(data[name]) for name in _binary_columns(table)}
-    return columns | {"body": orjson.dumps(data["body"]).decode()} if "body" in data else columns
+    return data | {name: b64decode(data[name]) for name in _binary_columns(table)}
 
 
+def _checksum(type_: str, data: Json) -> int:
+    return crc32(orjson.dumps([type_, data], option=orjson.OPT_SORT_KEYS))
+
+
+@cache
 def _binary_columns(table: Table) -> list[str]:
     return [str(each.name) for each in table.c if isinstance(each.type, LargeBinary)]
