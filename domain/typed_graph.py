@@ -44,7 +44,6 @@ def traverse(judge: Judge, workspace: Workspace, query: Json, adjacency: Adjacen
         if not level or "scan_limit" in traversal.cuts:
             break
         traversal.expand(depth, adjacency(level, query["direction"], query["scan_limit"] - traversal.scanned + 1))
-    traversal.revisit()
     return traversal.json()
 
 
@@ -58,7 +57,6 @@ class _Traversal:
         self._query = query
         self._edges: dict[str, Relation] = {}
         self._met: dict[str, Relation] = {}
-        self._set_aside: dict[str, str] = {}
         self._looked_up: dict[str, Record | None] = {}
         """None for a record that is absent or ineligible."""
         self._upcoming: list[str] = []
@@ -92,21 +90,8 @@ class _Traversal:
             dict.fromkeys(far["record_id"] for _, far in steps if far["record_id"] not in self._looked_up)
         )
         for relation, far in steps:
-            if reason := self._follow(relation, far, depth):
-                self._set_aside.setdefault(relation.relation_id, reason)
-
-    def revisit(self) -> None:
-        """A relation that was set aside is no cut if its records have since turned out bad, or become nodes."""
-        for relation_id, reason in self._set_aside.items():
-            relation = self._met[relation_id]
-            if relation_id in self._edges or any(map(self._is_known_bad, relation.endpoints)):
-                continue
-            if not all(endpoint["record_id"] in self.nodes for endpoint in relation.endpoints):
-                self.cuts.add(reason)
-            elif len(self._edges) == self._query["edge_limit"]:
-                self.cuts.add("edge_limit")
-            else:
-                self._edges[relation_id] = relation
+            if limit := self._follow(relation, far, depth):
+                self.cuts.add(limit)
 
     def json(self) -> Json:
         roots = self._query["root_record_ids"]
@@ -130,7 +115,10 @@ class _Traversal:
         }
 
     def _follow(self, relation: Relation, far: Json, depth: int) -> str | None:
-        """Add the edge or skip it, or return the limit that it is set aside for."""
+        """Add the edge or skip it, or return the limit that cuts it.
+
+        A cut is final: a spent budget stays spent, and the last level neither looks up a record nor adds a node.
+        """
         record_id = far["record_id"]
         if relation.relation_id in self._edges or self._is_known_bad(far):
             return None
