@@ -124,7 +124,8 @@ class Client:
         self.api.document.check(response)
         return response
 
-    def send(self, name, /, **fields):
+    def prepare(self, name, /, **fields):
+        """Return the method, path, query and body of a call. The body is None if the operation takes none."""
         document = self.api.document
         operation = document.operations[name]
         inputs, usual = document.inputs(operation), {}
@@ -138,9 +139,15 @@ class Client:
         in_path = [name for name in fields if f"{{{name}}}" in operation.path]
         path = operation.path.format(**{name: quote(str(fields.pop(name)), safe="") for name in in_path})
         if "requestBody" not in operation.definition:
-            return self.request(operation.method, path, params={k: v for k, v in fields.items() if v is not None})
-        body = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-        return self.request("POST", path, content=body, headers={"Content-Type": "application/json"})
+            return operation.method.upper(), path, {k: v for k, v in fields.items() if v is not None}, None
+        return "POST", path, {}, fields
+
+    def send(self, name, /, **fields):
+        method, path, query, body = self.prepare(name, **fields)
+        if body is None:
+            return self.request(method, path, params=query)
+        content = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+        return self.request(method, path, content=content, headers={"Content-Type": "application/json"})
 
     def call(self, name, /, **fields):
         response = self.send(name, **fields)
