@@ -1,13 +1,9 @@
 """One way to drive all three feeds, so that a test of their common rules is written once."""
 
-import pytest
-
 from conformance.client import new_key
 from conformance.relating import memories, relate
 
 LEGACY, MEMORY, RELATIONS = "memory_v1", "memory_v2", "relations_v1"
-every_feed = pytest.mark.parametrize("kind", [LEGACY, MEMORY, RELATIONS])
-verified_feeds = pytest.mark.parametrize("kind", [MEMORY, RELATIONS])
 
 DAMAGED = (500, "storage_inconsistency")
 NO_RECORD = (404, "record_not_found")

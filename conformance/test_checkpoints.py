@@ -12,10 +12,9 @@ from conformance.following import (
     RELATIONS,
     Follower,
     cut_journal,
-    every_feed,
     tamper,
-    verified_feeds,
 )
+from conformance.marks import every_feed, verified_feeds
 from conformance.storage import dump, failing_writes
 
 ABSENT = (404, "checkpoint_not_found")

@@ -6,18 +6,8 @@ import pytest
 
 from conformance import clock
 from conformance.client import new_key, refused
-from conformance.following import (
-    DAMAGED,
-    LEGACY,
-    MEMORY,
-    NO_RECORD,
-    RELATIONS,
-    Follower,
-    cut_journal,
-    every_feed,
-    tamper,
-    verified_feeds,
-)
+from conformance.following import DAMAGED, LEGACY, MEMORY, NO_RECORD, RELATIONS, Follower, cut_journal, tamper
+from conformance.marks import every_feed, verified_feeds
 from conformance.storage import dump
 
 

@@ -6,17 +6,8 @@ import uuid
 import pytest
 
 from conformance.client import at_once, refused
-from conformance.following import (
-    DAMAGED,
-    LEGACY,
-    MEMORY,
-    RELATIONS,
-    Follower,
-    cut_journal,
-    every_feed,
-    tamper,
-    verified_feeds,
-)
+from conformance.following import DAMAGED, LEGACY, MEMORY, RELATIONS, Follower, cut_journal, tamper
+from conformance.marks import every_feed, verified_feeds
 from conformance.relating import graph, inspect, memories, relate
 from conformance.storage import stalled
 

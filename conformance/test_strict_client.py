@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from conformance.following import MEMORY, RELATIONS, Follower, verified_feeds
+from conformance.following import MEMORY, RELATIONS, Follower
+from conformance.marks import verified_feeds
 from conformance.relating import memories, relate, revise
 
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
