@@ -2,7 +2,7 @@
 
 BIN := .venv/bin
 
-.PHONY: serve test lint format constraints
+.PHONY: serve test lint format client constraints
 
 serve:
 	@scripts/setup server
@@ -17,15 +17,22 @@ lint:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy client/memhold_client client/examples scripts/generate_client.py tests/client/typed_usage.py
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/lint-imports --no-logo client/pyproject.toml
 
 format:
 	@scripts/setup tools
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
+# Rewrites the client's types and its table of operations from the OpenAPI document.
+client:
+	@scripts/setup tools
+	$(BIN)/python scripts/generate_client.py
+
 # Keeps the versions that still fit. To move them all forward: make constraints ARGS=--upgrade
 constraints:
 	@scripts/setup installer
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+	$(BIN)/uv pip compile pyproject.toml client/pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
 		--no-annotate --custom-compile-command "make constraints" --output-file constraints.txt $(ARGS)
