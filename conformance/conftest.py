@@ -101,3 +101,10 @@ def start_server(database):
             return server
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def second_api(database):
+    """Another server process on the shared database, for tests that neither configure nor stop it."""
+    with database.serve() as server, Api(server.url) as api:
+        yield api
