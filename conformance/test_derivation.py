@@ -195,7 +195,7 @@ def test_deriving_beside_a_change_on_another_server_leaves_nothing_stale(acme, s
 def test_statements_grow_with_depth_and_not_with_the_page(fresh_database, start_server):
     with fresh_database.connect() as conn:
         conn.execute(f"ALTER DATABASE {conn.info.dbname} SET log_statement = 'all'")
-        log = Path(conn.execute("SHOW data_directory").fetchone()[0]).with_suffix(".log")
+        log = Path(conn.info.host).with_suffix(".log")
     token = fresh_database.issue("bootstrap-master", "operator")["secret"]
     writer = Company(start_server(database=fresh_database).api.client(token)).writer
     levels = [writer.create_many([payload()] * 100)]
