@@ -21,7 +21,7 @@ _DOCS_POLICY = (
 
 
 async def get_root(call: Call) -> Response:
-    return RedirectResponse("/docs")
+    return RedirectResponse("/console")
 
 
 async def get_health(call: Call) -> Json:

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 import handlers
 from domain.values import Json
 from handlers.call import Call, Services
-from memhold import pages
+from memhold import console, pages
 from memhold.http.validation import INPUT
 from memhold.http.view import definition_of
 
@@ -31,9 +31,9 @@ _JSON_HEADERS = [
 
 @cache
 def find_handler(operation_id: str) -> Handler:
-    """The one function in `handlers` or `pages` whose name is the operation's ID in snake case."""
+    """The one function in `handlers`, `pages` or `console` whose name is the operation's ID in snake case."""
     modules = [importlib.import_module(each.name) for each in pkgutil.iter_modules(handlers.__path__, "handlers.")]
-    named = (getattr(module, underscore(operation_id), None) for module in (*modules, pages))
+    named = (getattr(module, underscore(operation_id), None) for module in (*modules, pages, console))
     found: set[Handler] = {each for each in named if callable(each)}
     (handler,) = found
     return handler
