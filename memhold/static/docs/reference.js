@@ -14,7 +14,14 @@ const prose = (text = "") => text.split("`").map((part, index) => (index % 2 ? e
 
 function resolve(node) {
   const { $ref, allOf, ...own } = node;
-  const parts = $ref ? [$ref.split("/").slice(1).reduce((at, key) => at[key], api)] : (allOf ?? []);
+  const parts = $ref
+    ? [
+        $ref
+          .split("/")
+          .slice(1)
+          .reduce((at, key) => at[key], api),
+      ]
+    : (allOf ?? []);
   return [...parts.map(resolve), own].reduce((whole, part) => ({
     ...whole,
     ...part,
@@ -39,7 +46,9 @@ function fields(node) {
   if (choices) return choices.flatMap(fields).flatMap((list, index) => (index ? [element("small", "or"), list] : list));
   if (schema.items) return fields(schema.items);
   const rows = Object.entries(schema.properties ?? {});
-  return rows.length ? [element("ul", ...rows.map(([name, child]) => field(name, schema.required?.includes(name), child)))] : [];
+  return rows.length
+    ? [element("ul", ...rows.map(([name, child]) => field(name, schema.required?.includes(name), child)))]
+    : [];
 }
 
 function field(name, isRequired, node) {
@@ -68,14 +77,22 @@ function details(operation) {
 
 const main = document.querySelector("main");
 for (const tag of api.tags) {
-  main.append(element("h2", tag.name), element("p", ...prose(tag.description)));
+  const id = tag.name.toLowerCase().replaceAll(" ", "-");
+  document.querySelector("nav").append(Object.assign(element("a", tag.name), { href: `#${id}` }));
+  main.append(Object.assign(element("h2", tag.name), { id }), element("p", ...prose(tag.description)));
   for (const [path, methods] of Object.entries(api.paths)) {
     for (const [method, operation] of Object.entries(methods)) {
       if (!operation.tags.includes(tag.name)) continue;
-      const title = element("summary", element("code", `${method.toUpperCase()} ${path} `), element("small", operation.summary));
+      const title = element(
+        "summary",
+        element("code", element("b", method.toUpperCase()), ` ${path} `),
+        element("small", operation.summary),
+      );
       const section = element("details", title);
       section.addEventListener("toggle", () => section.append(...details(operation)), { once: true });
       main.append(section);
     }
   }
 }
+// The browser looked for the fragment before the sections existed.
+document.getElementById(location.hash.slice(1))?.scrollIntoView();
