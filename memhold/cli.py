@@ -7,7 +7,7 @@ from sqlalchemy.exc import DBAPIError
 
 from domain.errors import MemholdError
 from memhold import process
-from memhold.commands import backup, data_dir, operator, serve, transfer, verify
+from memhold.commands import backup, data_dir, demo, operator, serve, transfer, verify
 from persistence.cluster import ClusterError
 
 
@@ -29,6 +29,7 @@ class _Program(click.Group):
     commands=[
         serve.serve,
         data_dir.data_dir,
+        demo.demo,
         operator.bootstrap_tenant,
         operator.appoint_admin,
         operator.bootstrap_master,

@@ -1,0 +1,1 @@
+"""A sample company, written to a running server through its HTTP API."""
