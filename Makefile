@@ -20,11 +20,14 @@ lint:
 	$(BIN)/mypy client/memhold_client client/examples scripts/generate_client.py tests/client/typed_usage.py
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/lint-imports --no-logo client/pyproject.toml
+	node_modules/.bin/tsc
+	node_modules/.bin/prettier --check --log-level warn memhold/static
 
 format:
 	@scripts/setup tools
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+	node_modules/.bin/prettier --write --log-level warn memhold/static
 
 # Rewrites the client's types and its table of operations from the OpenAPI document.
 client:
