@@ -3,11 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
+from copy import deepcopy
 from functools import partial
 from urllib.parse import quote
 
 import schemathesis
+from schemathesis.core.failures import AcceptedNegativeData
 from schemathesis.engine import events, from_schema
+from schemathesis.openapi.checks import RejectedPositiveData
 
 from conformance import samples
 from conformance.client import Refused, new_key
@@ -19,7 +22,7 @@ _STORED = re.compile(
     r"(.+_)?(id|ids|revision|digest)|tenant|scope|scopes|visibility|cursor|consumer|source|target|username|password"
 )
 
-# The one exclusion: `positive_data_acceptance` lets a 400 pass if it names a rule that JSON Schema cannot state.
+# `positive_data_acceptance` lets a 400 pass if it names one of these rules, which JSON Schema cannot state.
 _BEYOND_THE_SCHEMA = [
     # JSON Schema takes 1.0 for an integer. The document says in words that Memhold does not.
     r'must be of type \\"integer\\"',
@@ -28,6 +31,8 @@ _BEYOND_THE_SCHEMA = [
     r"must not hold the same \w+ twice",
     # Only the server can make a cursor.
     r"The cursor (is malformed|belongs to another)",
+    # This bounds the URL and the headers together.
+    r"its head is over [\d,]+ bytes",
     # This depends on the clock.
     r"expires_at_millis must lie in the future",
     # These compare one field with another.
@@ -36,7 +41,8 @@ _BEYOND_THE_SCHEMA = [
     r"valid_until_millis must be above valid_from_millis",
     r"must all be different records",
     r"witness\.kind must be the consumer's kind",
-    # This compares two stored records.
+    # These depend on what is stored.
+    r"The relation is \w+ already",
     r"For temporal_before, the source's event time",
 ]
 
@@ -77,14 +83,17 @@ def _aim(node, stage):
 
 
 class Fuzzer:
-    """One run. Afterwards `failures` describes each fault, and `statuses` counts each operation's answers."""
+    """One run, over all operations or `only` some. Afterwards `failures` describes each fault."""
 
-    def __init__(self, master, *, seed, examples):
+    def __init__(self, stage, *, seed, examples, only=None):
         self.failures, self.statuses = [], defaultdict(Counter)
-        self._stage, self._samples, self._valid_cases = samples.Stage(master), {}, Counter()
-        self._names = {o.definition["operationId"]: name for name, o in master.api.document.operations.items()}
-        config = schemathesis.Config.from_dict(_settings(seed, examples))
-        self._schema = schemathesis.openapi.from_url(f"{master.api.url}/openapi.json", config=config)
+        self._stage, self._samples, self._valid_cases = stage, {}, Counter()
+        api = stage.master.api
+        self._names = {api.document.operations[n].definition["operationId"]: n for n in only or api.document.operations}
+        config = schemathesis.Config.from_dict(_settings(api.url, seed, examples))
+        # Given the document's URL instead, Schemathesis would leave out the operation that serves it.
+        schema = schemathesis.openapi.from_dict(deepcopy(api.document.content), config=config)
+        self._schema = schema.include(operation_id=list(self._names))
 
     def run(self):
         # Schemathesis takes `before_call` only as a global hook.
@@ -108,7 +117,10 @@ class Fuzzer:
                 raise event.exception
 
     def never_succeeded(self):
-        return {n: dict(self.statuses[n]) for n in self._names.values() if not any(s < 400 for s in self.statuses[n])}
+        return {name: dict(self.statuses[name]) for name in self._names.values() if not self._succeeded(name)}
+
+    def _succeeded(self, name):
+        return any(status < 400 for status in self.statuses[name])
 
     def _name(self, case):
         return self._names[case.operation.definition.raw["operationId"]]
@@ -122,11 +134,14 @@ class Fuzzer:
         if not case.meta.generation.mode.is_positive:
             return  # A graft might mend what was broken on purpose.
         # Valid cases take turns: only the sample's fields, all generated fields, and nothing grafted at all.
-        turn = self._valid_cases[name] % 3
+        rounds, turn = divmod(self._valid_cases[name], 3)
         self._valid_cases[name] += 1
         if turn == 2:
             return
         case.path_parameters = {key: quote(sample.fields[key], safe="") for key in case.path_parameters}
+        if rounds and not self._succeeded(name):  # It needs a value that `_STORED` does not know.
+            case.query, case.body = sample.query, sample.body or case.body
+            return
         case.query = _graft(dict(case.query), sample.query, prune=turn == 0)
         if sample.body is not None:
             case.body = _graft(case.body, sample.body, prune=turn == 0)
@@ -145,7 +160,7 @@ def _failures(recorder):
     for case_id, checks in recorder.checks.items():
         for info in filter(None, (check.failure_info for check in checks)):
             response = recorder.interactions[case_id].response
-            yield f"{info.failure}\n{info.code_sample[:2000]}\n{response.status_code} {response.text[:500]}"
+            yield f"{info.failure}\n{info.code_sample[:1000]}\n{response.status_code} {response.text[:500]}"
 
 
 def _sign(token, request):
@@ -156,12 +171,17 @@ def _sign(token, request):
 
 
 def _is_a_fault(failure, response):
-    excused = type(failure).__name__ == "RejectedPositiveData" and response.status_code == 400
-    return not (excused and re.search("|".join(_BEYOND_THE_SCHEMA), response.text))
+    if isinstance(failure, RejectedPositiveData) and response.status_code == 400:
+        return not re.search("|".join(_BEYOND_THE_SCHEMA), response.text)
+    if isinstance(failure, AcceptedNegativeData) and response.status_code == 404:
+        # An invalid path parameter can make a path that no route has.
+        return response.json()["error"]["code"] != "not_found"
+    return True
 
 
-def _settings(seed, examples):
+def _settings(url, seed, examples):
     return {
+        "base-url": url,
         "seed": seed,
         "headers": {"Authorization": _PLACEHOLDER},
         "cache": {"enabled": False},
@@ -171,7 +191,7 @@ def _settings(seed, examples):
         "checks": {
             "enabled": True,
             # Stricter than the default, which would let an invalid request reach the stored state.
-            "negative_data_rejection": {"expected-statuses": ["400", "401", "404", "405", "413"]},
+            "negative_data_rejection": {"expected-statuses": ["400", "401", "405", "413"]},
         },
         # The document has no links, so a stateful phase would have nothing to follow.
         "phases": {"stateful": {"enabled": False}},
