@@ -18,6 +18,7 @@ lint:
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/mypy client/memhold_client client/examples scripts/generate_client.py tests/client/typed_usage.py
+	$(BIN)/python scripts/generate_client.py --check
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/lint-imports --no-logo client/pyproject.toml
 	node_modules/.bin/tsc
