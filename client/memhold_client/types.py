@@ -1973,4 +1973,3 @@ class WorkspaceDirectory(TypedDict):
     contract_version: V1
     company_id: str
     page: WorkspaceDirectoryPage
-# x
