@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import orjson
 
 from domain.agents import Registration
@@ -124,6 +123,8 @@ def _check_sources(draft: Draft, sources: list[Json]) -> None:
 
 def _as_float32(values: list[float]) -> list[float]:
     """Round each value to 32 bits, and spell it with the fewest digits that keep it."""
+    import numpy as np  # Slow to import, and every operator command loads this module for its tables.
+
     shortest = orjson.dumps(np.array(values, dtype=np.float32), option=orjson.OPT_SERIALIZE_NUMPY)
     rounded: list[float] = orjson.loads(shortest)
     return rounded

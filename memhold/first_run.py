@@ -5,13 +5,11 @@ import re
 import shlex
 from pathlib import Path
 
+from memhold.location import ADMIN_FILE, KEYS_FILE
 from memhold.schema import lock_setup
 from persistence import operator
 from persistence.cluster.files import opened, sync
 from persistence.database import transaction
-
-KEYS_FILE = "keys.env"
-ADMIN_FILE = "admin.env"
 
 
 def prepare(database_url: str, data_dir: Path, server_url: str) -> bool:

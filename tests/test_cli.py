@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import socket
+import subprocess
 
 import pytest
 
 from memhold import location
 from memhold.commands.serve import cors_origin
 from memhold.listener import listen, url_of
+from tests.processes import MEMHOLD
 
 
 def issued(result):
@@ -140,3 +143,15 @@ def test_anything_but_one_https_origin_is_refused(given):
 def test_root_keeps_its_data_outside_its_home(monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     assert str(location.default_data_dir()) == "/var/lib/memhold"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "needed"),
+    [(["data-dir"], set()), (["demo", "--help"], set()), (["verify"], {"psycopg", "sqlalchemy"})],
+)
+def test_a_command_imports_only_the_slow_libraries_that_it_uses(database_url, arguments, needed):
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "MEMHOLD_DATABASE_URL": database_url}
+    report = subprocess.run([*MEMHOLD, *arguments], env=env, check=True, capture_output=True, text=True).stderr
+
+    imported = set(re.findall(r"\| +(\w+)", report))
+    assert imported & {"alembic", "connexion", "numpy", "psycopg", "sqlalchemy", "uvicorn", "yaml"} == needed

@@ -50,9 +50,10 @@ def test_the_readme_stores_reads_and_lists_a_memory_on_an_installed_wheel(instal
 
 def test_the_configuration_page_lists_exactly_the_commands_and_options():
     page = (CHECKOUT / "docs/configuration.md").read_text()
-    options = [p for command in main.commands.values() for p in command.params if isinstance(p, click.Option)]
+    commands = {name: main.get_command(None, name) for name in main.list_commands(None)}
+    options = [p for command in commands.values() for p in command.params if isinstance(p, click.Option)]
 
-    assert set(re.findall(r"^\| `memhold ([a-z-]+)", page, re.MULTILINE)) == set(main.commands)
+    assert set(re.findall(r"^\| `memhold ([a-z-]+)", page, re.MULTILINE)) == set(commands)
     assert set(re.findall(r"^\| `(--[a-z-]+)` \| `(MEMHOLD_\w+)`", page, re.MULTILINE)) == {
         (option.opts[0], option.envvar) for option in options if option.envvar
     }

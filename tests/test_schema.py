@@ -1,7 +1,5 @@
 """Migrations, the declared schema, and the checks that come before them."""
 
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -87,11 +85,6 @@ def test_a_migration_that_cannot_get_its_lock_gives_up_and_changes_nothing(empty
             schema.prepare(empty_database_url)
         blocker.rollback()
     assert sql(empty_database_url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == []
-
-
-def test_a_current_database_is_opened_without_alembic(database_url):
-    program = "import sys, memhold.cli; memhold.schema.prepare(sys.argv[1]); print('alembic' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program, database_url], text=True) == "False\n"
 
 
 def test_a_newer_schema_is_refused(database_url):

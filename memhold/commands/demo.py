@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from memhold import first_run
 from memhold.commands.options import data_dir_option, option
 from memhold.demo import company
 from memhold.demo.api import Api, Refused
+from memhold.location import ADMIN_FILE, KEYS_FILE
 
 _GLOBAL_KEY_PREFIX = "qdbg1_"
 
@@ -58,7 +58,7 @@ def demo(data_dir: Path, url: str | None, admin_token: str | None, add: bool) ->
 
 def _of_folder(data_dir: Path) -> Api:
     try:
-        text = "".join((data_dir / name).read_text() for name in (first_run.KEYS_FILE, first_run.ADMIN_FILE))
+        text = "".join((data_dir / name).read_text() for name in (KEYS_FILE, ADMIN_FILE))
         values = dict(word.split("=", 1) for word in shlex.split(text, comments=True))
         return Api(values["MEMHOLD_URL"], values["MEMHOLD_ADMIN_TOKEN"])
     except (FileNotFoundError, KeyError, ValueError):

@@ -1,4 +1,4 @@
-"""Options and argument types that several commands share."""
+"""Options and argument types that several commands share. A type imports its library only when it is used."""
 
 import functools
 import re
@@ -7,11 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from psycopg import ProgrammingError
-from psycopg.conninfo import conninfo_to_dict
 
 from memhold.location import Embedded, External, default_data_dir
-from spec import validation
 
 Command = Callable[..., None]
 
@@ -23,6 +20,8 @@ def option(flag: str, **attributes: Any) -> Callable[[Command], Command]:
 
 
 def identifier(value: str) -> str:
+    from spec import validation
+
     validation.check("Id", value)
     return value
 
@@ -38,6 +37,9 @@ def _folder(value: str | Path) -> Path:
 
 def _database_url(value: str) -> str:
     """Refuse what libpq cannot parse, or would misread, since its messages could then quote the password."""
+    from psycopg import ProgrammingError
+    from psycopg.conninfo import conninfo_to_dict
+
     try:
         parts = {name: str(part) for name, part in conninfo_to_dict(value).items()}
     except (ProgrammingError, UnicodeError):

@@ -8,7 +8,7 @@ import click
 from memhold import first_run
 from memhold.commands.options import option, with_location
 from memhold.listener import listen, url_of
-from memhold.location import Embedded, Location, open_database
+from memhold.location import ADMIN_FILE, KEYS_FILE, Embedded, Location, open_database
 from memhold.settings import Settings
 from memhold.workers import supervise
 
@@ -80,6 +80,6 @@ def serve(
 def _prepare_keys(database_url: str, location: Embedded, url: str) -> None:
     if first_run.prepare(database_url, location.data_dir, url):
         click.echo("Created the company 'default'.")
-    for label, name in [("Application key:", first_run.KEYS_FILE), ("Administrator:", first_run.ADMIN_FILE)]:
+    for label, name in [("Application key:", KEYS_FILE), ("Administrator:", ADMIN_FILE)]:
         if (path := location.data_dir / name).exists():
             click.echo(f"{label:17}{path}")
