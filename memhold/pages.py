@@ -30,7 +30,8 @@ async def get_health(call: Call) -> Json:
 
 async def get_readiness(call: Call) -> Json:
     try:
-        is_current = await asyncio.wait_for(call.storage.schema_is_current(), _READINESS_SECONDS)
+        # Shielded, because cancelling a statement waits for the very database that is not answering.
+        is_current = await asyncio.wait_for(asyncio.shield(call.storage.schema_is_current()), _READINESS_SECONDS)
     except Exception as error:
         raise NotReady from error
     if not is_current:

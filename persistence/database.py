@@ -12,11 +12,12 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import orjson
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import LockNotAvailable
-from sqlalchemy import Connection, NullPool, create_engine, text
+from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from domain.errors import Busy, MemholdError
+from persistence import link
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,8 +25,8 @@ R = TypeVar("R")
 _CONNECTION_WAIT_SECONDS = 15
 
 # Every statement here is written to walk an index. These settings keep it so when statistics are missing or stale,
-# and bound every wait. No answer depends on them, so a pooler that drops them costs only speed.
-_SETTINGS = {
+# and bound every wait. No answer depends on them. Behind a pooler they are set on the role: see docs/operations.md.
+SETTINGS = {
     "enable_seqscan": "off",
     "enable_bitmapscan": "off",
     "enable_hashjoin": "off",
@@ -37,14 +38,13 @@ _SETTINGS = {
     "statement_timeout": "30s",
     "idle_in_transaction_session_timeout": "30s",
 }
-_CONFIGURE = text("SELECT " + ", ".join(f"set_config('{name}', '{value}', false)" for name, value in _SETTINGS.items()))
 
 
 def _engine_options(url: str, prepare_threshold: int | None) -> dict[str, Any]:
     return {
         "url": "postgresql+psycopg://",
         # libpq parses the URL, so every form that it documents works, several hosts included.
-        "connect_args": {"connect_timeout": 10}
+        "connect_args": link.DEFAULTS
         | conninfo_to_dict(url)
         | {"prepare_threshold": prepare_threshold, "client_encoding": "utf8"},
         "poolclass": NullPool,
@@ -143,8 +143,6 @@ class Lane:
     async def _connect(self) -> AsyncConnection:
         conn = await self._engine.connect()
         try:
-            await conn.execute(_CONFIGURE)
-            await conn.commit()
             return await conn.execution_options(**self._options)
         except BaseException:
             await _discard(conn)
@@ -162,7 +160,9 @@ async def _discard(conn: AsyncConnection) -> None:
 
 class Database:
     def __init__(self, url: str, *, prepared_statements: bool = True) -> None:
-        engine = create_async_engine(**_engine_options(url, 0 if prepared_statements else None))
+        options = _engine_options(url, 0 if prepared_statements else None)
+        options["connect_args"]["async_creator_fn"] = link.Dialer(SETTINGS)
+        engine = create_async_engine(**options)
         self.merged = Lane(engine, 4, "AUTOCOMMIT")
         """Only for the merged look-ups and commits, which never wait for a lock or for each other."""
         self.run = Lane(engine, 4, "AUTOCOMMIT")
