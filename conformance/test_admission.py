@@ -4,10 +4,10 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import httpx
 import pytest
 
-from conformance.client import SCOPE, at_once, refused
+from conformance.client import at_once, refused
+from conformance.crowd import crowd, wire
 from conformance.servers import wait_until
 from conformance.storage import stalled
 
@@ -63,21 +63,15 @@ def test_a_company_that_floods_the_queue_leaves_room_for_another(acme, globex, s
     api = start_server("--retrieval-slots=1", "--retrieval-wait-ms=60000").api
     writer, other = acme.writer.on(api), globex.admin.on(api)
     writer.create()
-    limits, headers = httpx.Limits(max_connections=None), {"Authorization": f"Bearer {writer.token}"}
-    body = {"contract_version": 1, "scope": SCOPE, "query": {}}
+    read = wire(writer, "query_memory_ordered", query={})
 
-    with (
-        httpx.Client(base_url=api.url, headers=headers, limits=limits, timeout=60, trust_env=False) as http,
-        ThreadPoolExecutor(301) as pool,
-        stalled(sql, partial(writer.query_memory_ordered, query={}), LOCK),
-    ):
-        flood = [pool.submit(http.post, "/api/v1/memory/query/ordered", json=body) for _ in range(300)]
-        wait_until(lambda: any(request.done() for request in flood))
-        waiting = pool.submit(other.list_workspaces)
-        # A refusal comes at once, so it would be here before a later request's.
-        with refused(503, "retrieval_busy"):
-            writer.query_memory_ordered(query={})
-        other.get_identity()
+    with crowd(api.url, [read] * 600) as finish:
+        wait_until(lambda: writer.send("get_identity").status_code == 503)
+        with ThreadPoolExecutor(1) as pool, stalled(sql, finish, LOCK) as flood:
+            waiting = pool.submit(other.list_workspaces)
+            with refused(503, "retrieval_busy"):
+                writer.query_memory_ordered(query={})
+            other.get_identity()
 
-    assert {request.result().status_code for request in flood} == {200, 503}
+    assert set(flood.result()) == {(200, None), (503, "retrieval_busy")}
     assert waiting.result()["workspaces"] == []

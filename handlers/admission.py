@@ -5,8 +5,8 @@ from collections import deque
 
 from domain.errors import MemholdError
 
-_MOST_WAITING = 1024
-_MOST_WAITING_OF_ONE_PARTY = 256
+_MOST_WAITING = 4096
+_MOST_WAITING_OF_ONE_PARTY = 512
 
 
 class Pool:
@@ -19,6 +19,9 @@ class Pool:
         self._refusal = refusal
         self._queues: dict[str, deque[asyncio.Future[None]]] = {}
 
+    def waiting(self) -> int:
+        return sum(map(len, self._queues.values()))
+
     async def take(self, party: str) -> None:
         if self._free:
             self._free -= 1
@@ -26,7 +29,7 @@ class Pool:
         if (
             not self._wait_seconds
             or len(self._queues.get(party, ())) >= _MOST_WAITING_OF_ONE_PARTY
-            or sum(map(len, self._queues.values())) >= _MOST_WAITING
+            or self.waiting() >= _MOST_WAITING
         ):
             raise self._refusal
         loop = asyncio.get_running_loop()

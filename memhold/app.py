@@ -18,10 +18,13 @@ from handlers.login_guard import LoginGuard
 from memhold.http import failures
 from memhold.http.cors import CrossOrigin
 from memhold.http.dispatch import Dispatch, find_handler
+from memhold.http.observing import Observing
 from memhold.http.routing import Routing
 from memhold.http.security import BearerSecurity
+from memhold.http.shedding import Shedding
 from memhold.http.validation import Validation
 from memhold.http.view import routing_view
+from memhold.metrics import Metrics
 from memhold.settings import Settings
 from persistence.storage import Storage
 
@@ -42,9 +45,13 @@ def create_app(settings: Settings) -> ASGIApp:
         ExceptionMiddleware,
         Routing,
         SecurityMiddleware,
+        Shedding,
         Validation,
         partial(Dispatch, services=services),
     ]
+    if settings.metrics or settings.log_level == "info":
+        metrics = Metrics(services.retrieval.waiting) if settings.metrics else None
+        middlewares.insert(0, partial(Observing, metrics=metrics))
     app = ConnexionMiddleware(
         Router(lifespan=lifespan),
         middlewares=middlewares,

@@ -1,12 +1,13 @@
 """What every Memhold process sets up first: logging and signals."""
 
-import logging
 import signal
 from types import FrameType
 
+from memhold import logs
+
 
 def prepare() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logs.configure()
     _unwind_on_signals()
 
 

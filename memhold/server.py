@@ -1,23 +1,30 @@
 """One serving process: the application under uvicorn."""
 
 import gc
+import resource
 import socket
 from collections.abc import Callable
+from contextlib import suppress
+from typing import cast
 
 import uvicorn
 
+from memhold import logs
 from memhold.app import create_app
+from memhold.connection import MOST_CONNECTIONS, Connection, drop_slow
 from memhold.listener import BACKLOG
 from memhold.settings import Settings
 
 _GRACE_SECONDS = 10
 # Longer than clients and proxies keep an idle connection, so that we do not close one as they reuse it.
 _KEEP_ALIVE_SECONDS = 75
+_TICKS_A_SECOND = 10
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], object]) -> None:
+    def __init__(self, config: uvicorn.Config, settings: Settings, on_ready: Callable[[], object]) -> None:
         super().__init__(config)
+        self._settings = settings
         self._on_ready = on_ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -29,13 +36,20 @@ class _Server(uvicorn.Server):
         gc.set_threshold(50_000, 20, 100)
         self._on_ready()
 
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_A_SECOND == 0:
+            drop_slow(cast(set[Connection], self.server_state.connections), self._settings.client_timeout_seconds)
+        return await super().on_tick(counter)
+
 
 def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], object]) -> None:
     """Serve until SIGINT or SIGTERM, then let the requests in flight finish."""
+    logs.set_level(settings.log_level)
+    _allow_open_files(2 * MOST_CONNECTIONS)
     config = uvicorn.Config(
         create_app(settings),
         loop="uvloop",
-        http="httptools",
+        http=Connection,
         ws="none",
         lifespan="on",
         log_config=None,
@@ -45,4 +59,12 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], obje
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    _Server(config, on_ready).run([listener])
+    _Server(config, settings, on_ready).run([listener])
+
+
+def _allow_open_files(count: int) -> None:
+    """At the usual limit of 1,024, a crowd of clients would leave no descriptor for a database connection."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < count:
+        with suppress(ValueError):  # macOS has a ceiling below the hard limit that it reports.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))

@@ -10,3 +10,6 @@ class Settings:
     retrieval_wait_ms: int = 10_000
     prepared_statements: bool = True
     cors_origin: str | None = None
+    client_timeout_seconds: int = 30
+    log_level: str = "warning"
+    metrics: bool = False

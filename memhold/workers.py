@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 
 from click import ClickException
 
-from memhold import process
+from memhold import metrics, process
 from memhold.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -66,6 +66,8 @@ def supervise(settings: Settings, listener: socket.socket, count: int, on_ready:
                 except (EOFError, ConnectionError):
                     worker.join()
                     workers.remove(worker)
+                    if settings.metrics:
+                        metrics.forget(worker.process.pid)
                     status = worker.process.returncode
                     if not announced:
                         raise ClickException(f"A worker exited with status {status} at start-up.") from None
@@ -76,6 +78,7 @@ def supervise(settings: Settings, listener: socket.socket, count: int, on_ready:
                 announced = True
                 on_ready()
     finally:
+        listener.close()  # Or new clients would queue on our copy, where nobody will accept them.
         for worker in workers:
             worker.process.terminate()
         for worker in workers:

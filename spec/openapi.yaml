@@ -8,7 +8,8 @@ info:
   description: |
     Bodies are UTF-8 JSON objects, nested at most 128 levels deep. Every object is closed except `metadata` and
     `data`: an unknown key is a 400. An integer is written without a fraction or exponent. A failed request
-    returns no partial result; branch on its status and `error.code`, not on the message.
+    returns no partial result; branch on its status and `error.code`, not on the message. Every reply has
+    an `X-Request-Id` header, which finds the request in the server's log.
 
     | Extension | On | Meaning |
     | --- | --- | --- |

@@ -1,11 +1,11 @@
 """`memhold serve`."""
 
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import click
 
-from memhold import first_run
+from memhold import first_run, logs, metrics
 from memhold.commands.options import option, with_location
 from memhold.listener import listen, url_of
 from memhold.location import ADMIN_FILE, KEYS_FILE, Embedded, Location, open_database
@@ -42,6 +42,14 @@ def cors_origin(value: str) -> str:
 )
 @option("--cors-origin", type=cors_origin, metavar="ORIGIN", help="Let pages of this https origin call the API.")
 @option("--no-prepared-statements", is_flag=True, help="For a connection pooler that cannot carry them.")
+@option(
+    "--client-timeout-seconds",
+    type=click.IntRange(1, 3600),
+    default=Settings.client_timeout_seconds,
+    help="Drop a client that takes longer to send a request or to take its reply.",
+)
+@option("--log-level", type=click.Choice(logs.LEVELS), default=Settings.log_level, help="info logs every request.")
+@option("--metrics-port", type=click.IntRange(0, 65535), help="Serve Prometheus metrics on this port.")
 def serve(
     location: Location,
     host: str,
@@ -51,10 +59,19 @@ def serve(
     retrieval_wait_ms: int,
     cors_origin: str | None,
     no_prepared_statements: bool,
+    client_timeout_seconds: int,
+    log_level: str,
+    metrics_port: int | None,
 ) -> None:
     """Migrate the database and serve the API until interrupted."""
-    # The port comes first: if it is taken, nothing has been started or written.
-    with suppress(KeyboardInterrupt), listen(host, port) as listener, open_database(location) as database_url:
+    logs.set_level(log_level)
+    # The ports come first: if one is taken, nothing has been started or written.
+    with (
+        suppress(KeyboardInterrupt),
+        listen(host, port) as listener,
+        nullcontext() if metrics_port is None else metrics.exposed(host, metrics_port) as metrics_url,
+        open_database(location) as database_url,
+    ):
         url = url_of(listener)
         if isinstance(location, Embedded):
             _prepare_keys(database_url, location, url)
@@ -64,9 +81,14 @@ def serve(
             retrieval_wait_ms=retrieval_wait_ms,
             prepared_statements=not no_prepared_statements,
             cors_origin=cors_origin,
+            client_timeout_seconds=client_timeout_seconds,
+            log_level=log_level,
+            metrics=metrics_url is not None,
         )
 
         def announce() -> None:
+            if metrics_url:
+                click.echo(f"Metrics are at {metrics_url}")
             click.echo(f"Memhold is serving at {url}")
 
         if workers > 1:

@@ -16,7 +16,7 @@ class CrossOrigin(CORSMiddleware):
             allow_origins=[origin],
             allow_methods=["GET", "POST"],
             allow_headers=["Authorization", "Content-Type"],
-            expose_headers=["Memhold-Failed-Index"],
+            expose_headers=["Memhold-Failed-Index", "X-Request-Id"],
             max_age=300,
         )
 

@@ -16,6 +16,7 @@ import handlers
 from domain.values import Json
 from handlers.call import Call, Services
 from memhold import console, pages
+from memhold.http import shedding
 from memhold.http.validation import INPUT
 from memhold.http.view import definition_of
 
@@ -47,6 +48,8 @@ class _Operation:
         self._status = int(min(definition["responses"]))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if shedding.SHED in scope:
+            shedding.refuse(scope)
         security = scope["extensions"].get("connexion_context")
         caller = security["token_info"]["caller"] if security else None
         call = Call(self._services, self._path, (scope["client"] or ("",))[0], caller, scope[INPUT])

@@ -67,6 +67,6 @@ def _revive(postmaster: Postmaster, start_lock: Path, leaving: threading.Event) 
                 logger.warning("PostgreSQL has stopped; starting it again.")
                 with locked(start_lock):
                     postmaster.ensure_ready(leaving)
-        except (ClusterError, OSError) as error:
-            logger.error("%s", error)
+        except (ClusterError, OSError):
+            logger.exception("PostgreSQL did not start again; postgres.log in the data folder says why.")
             leaving.wait(_RETRY_SECONDS)

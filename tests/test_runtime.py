@@ -1,0 +1,72 @@
+"""The log's format, and the link to a PostgreSQL that hangs."""
+
+import asyncio
+import json
+import logging
+import math
+import socket
+
+import pytest
+from sqlalchemy import text
+from sqlalchemy.exc import OperationalError
+
+from conformance import servers
+from conformance.proxy import proxied
+from memhold.logs import JsonLines, Repeats
+from persistence import link
+from persistence.database import Database
+
+
+def record(name, message, *arguments, error=None):
+    return logging.LogRecord(name, logging.ERROR, "where.py", 7, message, arguments, error and (None, error, None))
+
+
+def test_no_exception_and_no_library_gets_its_text_into_the_log():
+    error = ValueError("secret")
+    error.__cause__ = OSError(28, "secret")
+
+    ours = JsonLines().format(record("search.x", "Failed %d times with %s", 2, error, error=error))
+    theirs = JsonLines().format(record("asyncio", "secret %s", "secret"))
+
+    assert "secret" not in ours + theirs
+    assert json.loads(ours)["message"] == "Failed 2 times with ValueError"
+    assert json.loads(ours)["errors"][1] == {"type": "builtins.OSError", "errno": 28, "frames": []}
+
+
+def test_repeats_are_counted_and_hide_no_other_failure():
+    repeats = Repeats()
+    assert sum(repeats.filter(record("memhold", "", error=OSError())) for _ in range(100)) == 5
+    assert repeats.filter(record("memhold", "", error=KeyError()))
+
+    later = record("memhold", "", error=OSError())
+    later.created += 60
+
+    assert repeats.filter(later)
+    assert json.loads(JsonLines().format(later))["suppressed"] == 95
+
+
+def lock_timeout(conn):
+    return conn.scalar(text("SHOW lock_timeout"))
+
+
+def keeps_alive(conn):
+    with socket.fromfd(conn.connection.driver_connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as same:
+        return same.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+
+
+def test_a_database_that_falls_silent_fails_the_work_and_is_used_again_afterwards(postgres_url, monkeypatch):
+    async def run(proxy, database):
+        monkeypatch.setattr(link, "SILENCE_SECONDS", 1)
+        assert await database.run(keeps_alive)
+        proxy.silent = True
+        with pytest.raises(OperationalError, match="timeout expired"):
+            await database.run(lock_timeout)
+        with pytest.raises(OperationalError, match="has just timed out"):
+            await database.run(lock_timeout)
+        proxy.silent = False
+        monkeypatch.setattr(link, "monotonic", lambda: math.inf)
+        assert await database.run(lock_timeout) == "5s"
+        await database.close()
+
+    with proxied(servers.Database(postgres_url)) as (proxy, through):
+        asyncio.run(asyncio.wait_for(run(proxy, Database(f"{through.url} connect_timeout=2")), 60))
