@@ -4,6 +4,7 @@ import ipaddress
 import secrets
 import uuid
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
@@ -215,3 +216,25 @@ def test_the_master_alone_manages_global_accounts(master, anonymous):
     with refused(401):
         session.get_global_identity()
     assert master.disable_global_account(id=id, expected_revision=2) == master.get_global_account(id=id)
+
+
+@pytest.mark.rule("LOGIN-11")
+def test_while_two_passwords_are_hashed_a_third_is_refused_and_memory_is_served(acme, start_server, sql):
+    server, id = start_server(), enrol(acme)["id"]
+    # With this many passes a check lasts for hours, so it holds its place until the server is killed.
+    sql.execute(
+        "UPDATE accounts SET password_hash = replace(password_hash, 't=2', 't=9999999') WHERE account_id = %s", [id]
+    )
+
+    with ThreadPoolExecutor(3) as pool:
+        logins = [pool.submit(attempt, acme, api=server.api) for _ in range(3)]
+        try:
+            refusal = next(as_completed(logins)).result()
+            with refused(503, "login_busy"):
+                acme.admin.on(server.api).set_account_password(id=id, expected_revision=1, password=PASSWORD)
+            assert acme.writer.on(server.api).records() == []
+            assert sum(each.done() for each in logins) == 1
+        finally:
+            server.kill()
+
+    assert (refusal.status_code, refusal.json()["error"]["code"]) == (503, "login_busy")
