@@ -32,7 +32,7 @@ class Unauthorized(MemholdError):
 
 
 class InvalidLogin(MemholdError):
-    """The login was refused."""
+    """The login was refused. Check what you entered. Five wrong passwords in a row block it for five minutes."""
 
     status, code = 401, "invalid_login"
 

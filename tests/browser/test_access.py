@@ -95,6 +95,9 @@ def test_a_key_is_issued_rotated_and_revoked(console, acme):
     expect(console.row("mailer")).to_contain_text("Revoked")
     with refused(401):
         second.records()
+    [key] = [key for key in acme.admin.list_credentials()["items"] if key["revoked_at_millis"]]
+    valid_until = console.row("mailer").locator("time").evaluate("(time) => Date.parse(time.dateTime)")
+    assert valid_until == key["revoked_at_millis"]
 
 
 def test_rotating_ones_own_key_keeps_the_sign_in(console, acme):

@@ -107,6 +107,9 @@ def test_the_graph_draws_evidence_and_relations_and_its_nodes_open(console, samp
     graph.get_by_role("link", name="Supports this").click()
     expect(console.page.locator(".primary-text")).to_contain_text("Ticket 4207")
     expect(graph.get_by_role("link", name="Supported by this")).to_contain_text(OFFER)
+    expect(console.page.locator(".legend")).to_have_text(
+        "Dashed arrows are relations that an agent or a person asserted."
+    )
     console.follow("Back to memories")
     expect(console.link(OFFER)).to_be_focused()
 
@@ -169,6 +172,7 @@ def test_an_erased_memory_is_gone_from_the_list_it_was_opened_from(console, acme
     console.press("Erase…")
     console.fill({"Reason": "Pasted by mistake"})
     console.press("Dry run")
+    expect(console.dialog).to_contain_text("Conclusions derived from it keep their text")
     console.dialog.get_by_role("checkbox").check()
     console.press("Erase 1 record")
     console.press("Done")

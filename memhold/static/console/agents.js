@@ -61,7 +61,7 @@ export const agents = ({ text }) => [
   search("Search by ID or name", text, (text) => address("agents", { text })),
   paged({
     name: "Agents",
-    columns: ["Agent", "First observation", "First seen", "Actions"],
+    columns: ["Agent", "First observation", "When", "Actions"],
     async read(cursor) {
       const { page } = await call("/company/agents/query", {
         query: { text, limit: 50, max_scanned_agents: 1000, cursor },

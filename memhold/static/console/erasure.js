@@ -37,7 +37,8 @@ function erase(title, choices) {
         banner(
           "warn",
           `The dry run found ${count(found, "record")}`,
-          "Nothing has changed yet. Erasing removes their content for good.",
+          "Nothing has changed yet. Erasing removes the content for good.",
+          "record_ids" in selection && " Conclusions derived from it keep their text until you erase them too.",
         ),
         facts({ Erase: label, Reason: request.reason }),
         choice("I understand that this cannot be undone", input({ type: "checkbox", required: true })),

@@ -139,12 +139,8 @@ export async function connections(workspace, { record, eligibility }) {
     }
     return node;
   });
-  const lines = svg(
-    "svg",
-    { width, height, "aria-hidden": "true" },
-    tip,
-    parts.flatMap((part) => part.arrows).map(line),
-  );
+  const arrows = parts.flatMap((part) => part.arrows);
+  const lines = svg("svg", { width, height, "aria-hidden": "true" }, tip, arrows.map(line));
   const graph = h("div", { class: "graph", role: "group", "aria-label": "Graph" }, h("div", {}, lines, nodes));
   requestAnimationFrame(() => (graph.scrollLeft = (root.x ?? 0) - (graph.clientWidth - WIDTH) / 2));
   return [
@@ -153,8 +149,8 @@ export async function connections(workspace, { record, eligibility }) {
       h(
         "span",
         { class: "legend" },
-        "Solid arrows lead from evidence to what was derived from it. ",
-        !withheld && "Dashed arrows are relations that an agent or a person asserted.",
+        arrows.some((arrow) => !arrow.isRelation) && "Solid arrows lead from evidence to what was derived from it. ",
+        arrows.some((arrow) => arrow.isRelation) && "Dashed arrows are relations that an agent or a person asserted.",
       ),
       withheld,
       parts.some((part) => part.isCut) && " There are more connections than are drawn here.",

@@ -192,6 +192,12 @@ function reach(key) {
   return [capital(capabilities.map((each) => ABILITIES[each] ?? each).join(", ")), note(scopes)];
 }
 
+/** @param {Key} key */
+function ending({ revoked_at_millis: revoked, spec: { expires_at_millis: expiry } }) {
+  const end = Math.min(revoked ?? Infinity, expiry ?? Infinity);
+  return end === Infinity ? note("No expiry") : time(end);
+}
+
 export const keys = () => [
   accessHeading(
     "Keys say what an application or an administrator may do.",
@@ -199,7 +205,7 @@ export const keys = () => [
   ),
   paged({
     name: "Keys",
-    columns: ["Subject", "Access", "Status", "Expires", "Actions"],
+    columns: ["Subject", "Access", "Status", "Valid until", "Actions"],
     async read(cursor) {
       const page = await keyPage(cursor);
       page.rows.sort((a, b) => b.history[0].at_millis - a.history[0].at_millis);
@@ -212,7 +218,7 @@ export const keys = () => [
       ],
       reach(key),
       pill(...keyState(key)),
-      key.spec.expires_at_millis === null ? note("Never") : time(key.spec.expires_at_millis),
+      ending(key),
       key.revoked_at_millis === null && [
         rowButton("Rotate", keyName(key), () => rotate(key)),
         rowButton("Revoke", keyName(key), () => revoke(key)),

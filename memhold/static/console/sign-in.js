@@ -67,6 +67,12 @@ export function signIn(notice) {
       notice && h("p", { class: "banner warn", role: "alert" }, notice),
       panel,
     ),
-    note("On a new installation, the account and the key are in ", h("code", {}, "admin.env"), " in the data folder."),
+    note(
+      "On a new installation, the account and the key are in ",
+      h("code", {}, "admin.env"),
+      ", in the folder that ",
+      h("code", {}, "memhold data-dir"),
+      " prints.",
+    ),
   );
 }
