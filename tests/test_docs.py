@@ -1,4 +1,4 @@
-"""The manual's commands work, the README's from an installed wheel, and the pages keep up with the program."""
+"""The manual's commands work, the README's on an installed copy, and the pages keep up with the program."""
 
 import json
 import os
@@ -58,22 +58,35 @@ def test_a_pages_commands_succeed_and_print_what_it_shows(page, first_start, tmp
     follow([first_lines, *steps], tmp_path, first_start)
 
 
-@pytest.fixture
-def installed(tmp_path):
-    """A `.venv` with the built wheel in it. It borrows our dependencies, but cannot see the checkout."""
-    uv, venv = (sys.executable, "-m", "uv", "--quiet"), tmp_path / ".venv"
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=CHECKOUT, check=True
-    )
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=CHECKOUT, check=True)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    """A new repository of the files that git would take, so that changes not yet committed are tested too."""
+    git = ("git", "--git-dir", folder / "memhold.git", "-c", "user.name=Test", "-c", "user.email=test@example.com")
+    subprocess.run([*git, "init", "--quiet", "--bare"], check=True)
+    for command in (["add", "--all"], ["commit", "--quiet", "--no-gpg-sign", "--message=Snapshot"]):
+        subprocess.run([*git, "--work-tree=.", *command], cwd=CHECKOUT, check=True)
+    return f"git+{(folder / 'memhold.git').as_uri()}"
+
+
+@pytest.fixture(params=[wheel, git_url])
+def installed(request, tmp_path):
+    """A `.venv` with Memhold installed in it. It borrows our dependencies, but cannot see the checkout."""
+    uv, venv = (sys.executable, "-m", "uv", "--quiet", "--no-cache"), tmp_path / ".venv"
     subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
-    subprocess.run([*uv, "pip", "install", "--no-deps", "--python", venv, *tmp_path.glob("*.whl")], check=True)
     packages = Path(sysconfig.get_path("purelib", vars={"base": venv}))
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    install = ("pip", "install", "--no-deps", "--no-build-isolation", "--python", venv)
+    subprocess.run([*uv, *install, request.param(tmp_path)], check=True)
     return venv / "bin/memhold"
 
 
-def test_the_readme_stores_reads_and_lists_a_memory_on_an_installed_wheel(installed, start_server, data_dir, tmp_path):
-    assert start_server(program=[installed]).get("/docs").status_code == 200
+def test_the_readme_stores_reads_and_lists_a_memory_outside_the_checkout(installed, start_server, data_dir, tmp_path):
+    server = start_server(program=[installed])
+    assert [server.get(path).status_code for path in ("/docs", "/console", "/console/main.js")] == [200] * 3
 
     [printed] = follow([step for step in examples("README.md") if "curl" in step.script], tmp_path, data_dir)
 
