@@ -56,10 +56,8 @@ def test_the_reference_page_keeps_to_its_own_origin(anonymous):
 
 
 @pytest.mark.rule("PUB-4")
-def test_the_root_leads_to_the_start_page(api, anonymous):
-    start = "/console" if "/console" in api.document.content["paths"] else "/docs"
-
-    assert anonymous.send("get_root").headers["Location"] == start
+def test_the_root_leads_to_the_console(anonymous):
+    assert anonymous.send("get_root").headers["Location"] == "/console"
 
 
 @pytest.mark.rule("PUB-1", "PUB-5")
