@@ -16,7 +16,7 @@ def fuzzed_master(request, url, master):
 
 
 def test_schemathesis_finds_no_fault_and_gets_a_success_from_every_operation(fuzzed_master):
-    seed, examples = int(os.environ.get("FUZZ_SEED", 3)), int(os.environ.get("FUZZ_EXAMPLES", 5))
+    seed, examples = int(os.environ.get("FUZZ_SEED", 1)), int(os.environ.get("FUZZ_EXAMPLES", 5))
     fuzzer = Fuzzer(Stage(fuzzed_master), seed=seed, examples=examples)
 
     fuzzer.run()
