@@ -133,6 +133,8 @@ class Client:
             usual["contract_version"] = document.resolve(inputs["contract_version"])["const"]
         if "scope" in inputs:
             usual["scope"] = self.scope
+        elif "scopes" in inputs:
+            usual["scopes"] = [self.scope]
         elif operation.method == "get" and "visibility" in inputs:
             usual |= self.scope
         fields = {name: value for name, value in (usual | fields).items() if value is not OMIT}

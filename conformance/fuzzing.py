@@ -20,6 +20,7 @@ _PLACEHOLDER = "Bearer of-the-sample"
 # Fields that must agree with what is stored, which no generator can guess.
 _STORED = re.compile(
     r"(.+_)?(id|ids|revision|digest)|tenant|scope|scopes|visibility|cursor|consumer|source|target|username|password"
+    r"|space|vector"
 )
 
 # `positive_data_acceptance` lets a 400 pass if it names one of these rules, which JSON Schema cannot state.
@@ -40,8 +41,14 @@ _BEYOND_THE_SCHEMA = [
     r"query\.after must not lie beyond query\.through",
     r"valid_until_millis must be above valid_from_millis",
     r"must all be different records",
+    r"The vector has \d+ values, and its space has",
     r"witness\.kind must be the consumer's kind",
+    # These look inside a value, and these ceilings are the operator's.
+    r"The vector is all zeros",
+    r"query\.text must hold from 1 to 64 distinct words",
+    r"This server scans at most",
     # These depend on what is stored.
+    r"The first record alone costs",
     r"The relation is \w+ already",
     r"For temporal_before, the source's event time",
 ]

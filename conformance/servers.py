@@ -29,7 +29,8 @@ def wait_until(condition, seconds=60):
 
 def _environment(extra=None):
     # A developer's own MEMHOLD_DATABASE_URL must never receive a test's writes.
-    return {name: value for name, value in os.environ.items() if not name.startswith("MEMHOLD_")} | (extra or {})
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("MEMHOLD_")}
+    return inherited | {"MEMHOLD_EMBEDDER": "none"} | (extra or {})
 
 
 def memhold(*arguments, env=None):

@@ -8,13 +8,14 @@ import pytest
 
 from conformance.client import at_once, refused
 from conformance.crowd import crowd, wire
+from conformance.searching import attach, request
 from conformance.servers import wait_until
 from conformance.storage import stalled
 
 LOCK = "LOCK TABLE records"
 
 
-@pytest.mark.rule("POOL-1", "POOL-2", "POOL-3", "INV-11", "INV-53")
+@pytest.mark.rule("POOL-1", "POOL-2", "POOL-3", "INV-11", "INV-53", "RANK-7")
 @pytest.mark.parametrize("wait", ["0", "20"])
 def test_a_full_pool_refuses_heavy_reads_after_authorizing_them(acme, sql, start_server, wait):
     api = start_server(env={"MEMHOLD_RETRIEVAL_SLOTS": "1", "MEMHOLD_RETRIEVAL_WAIT_MS": wait}).api
@@ -24,6 +25,7 @@ def test_a_full_pool_refuses_heavy_reads_after_authorizing_them(acme, sql, start
     acme.revoke(revoked)
     id, workspace = writer.create()["record_id"], {"workspace_id": acme.workspace_id()}
     scoped = [("read_memory_batch", {"record_ids": [id]}), ("query_memory_ordered", {"query": {}})]
+    scoped += [request("a"), request(vector=[1]), request("a", [1]), ("recall_memory", {"query": {"text": "a"}})]
     inventory = [
         ("list_workspaces", {}),
         ("query_company_memory", workspace | {"filter": {}}),
@@ -42,6 +44,8 @@ def test_a_full_pool_refuses_heavy_reads_after_authorizing_them(acme, sql, start
                 with refused(401):
                     revoked.call(name, **fields)
         assert len(admin.list_agents()["agents"]) == 1
+        with refused(400, naming="all zeros"):
+            attach(writer, {"record_id": id, "revision": 1}, [0])
 
     assert len(holder.result()["records"]) == 1
     with refused(404):

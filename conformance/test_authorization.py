@@ -164,7 +164,7 @@ def about_nothing(sample):
 
 def outline(response):
     """An answer without what differs between any two: identifiers, secrets and times."""
-    text = re.sub(r'_millis":\d+', '_millis":0', re.sub(r'"qdb\w+_[\w-]+"', '"secret"', response.text))
+    text = re.sub(r'_(millis|micros)":\d+', '_time":0', re.sub(r'"qdb\w+_[\w-]+"', '"secret"', response.text))
     return response.status_code, IDENTIFIER.sub("id", text)
 
 

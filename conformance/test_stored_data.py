@@ -10,6 +10,7 @@ from conformance.client import Api, refused
 from conformance.companies import Company
 from conformance.following import LEGACY, MEMORY, RELATIONS, Follower, tamper
 from conformance.relating import inspect, memories, relate, revise
+from conformance.searching import attach
 from conformance.storage import dump
 
 AWKWARD = {"metadata": {"a\0b": [1.0, 1, 1e22, -0.0, 2**64 - 1, "é\\n\t\u2028"]}}
@@ -27,6 +28,7 @@ def fill(company):
         first, second, doomed, judged = memories(writer, 4, **AWKWARD)
         writer.create("Keyed.", key="once")
         writer.derive([first, second])
+        attach(writer, first, [0.1, -0.0, 1e-45], key="once")
         writer.delete(doomed)
         writer.review(judged, "rejected")
         relation = revise(writer, relate(writer, first, second), "approved")

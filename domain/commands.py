@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import orjson
-
 from domain.agents import Registration
 from domain.draft import Draft
 from domain.eligibility import STRUCTURAL, Judge
@@ -25,7 +23,9 @@ class MemoryCommand(KeyedCommand):
     def __init__(self, author: Json, idempotency_key: str, operation: Json) -> None:
         super().__init__(author, idempotency_key, operation)
         if "record" in operation and (content := operation["record"]["content"])["embedding"]:
-            content["embedding"] = _as_float32(content["embedding"])
+            from domain import vectors  # NumPy is slow to import, and every operator command loads this module.
+
+            content["embedding"] = vectors.rounded(content["embedding"])
 
     def wants(self, workspace: Workspace) -> list[Place]:
         places = super().wants(workspace)
@@ -119,12 +119,3 @@ def _check_sources(draft: Draft, sources: list[Json]) -> None:
     if failure.reason == "source_missing":
         raise RecordNotFound(message)
     raise InvalidRequest(message) if failure.reason in STRUCTURAL else RevisionConflict(message)
-
-
-def _as_float32(values: list[float]) -> list[float]:
-    """Round each value to 32 bits, and spell it with the fewest digits that keep it."""
-    import numpy as np  # Slow to import, and every operator command loads this module for its tables.
-
-    shortest = orjson.dumps(np.array(values, dtype=np.float32), option=orjson.OPT_SERIALIZE_NUMPY)
-    rounded: list[float] = orjson.loads(shortest)
-    return rounded

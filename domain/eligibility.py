@@ -4,9 +4,9 @@ This is worked out on every read, from that read's snapshot and clock. So a chan
 its descendants at once, and nothing has to be rewritten or invalidated.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from domain.errors import InvalidRequest
 from domain.records import Record
@@ -21,6 +21,18 @@ MAX_LOOKUP_BYTES = 16 * MIB
 
 # The failures that come from the shape of the ancestry, not from the state of a record in it.
 STRUCTURAL = frozenset({"depth_limit", "node_limit", "dependency_cycle"})
+
+
+class Standing(Protocol):
+    """As much of a record as eligibility depends on."""
+
+    @property
+    def revision(self) -> int: ...
+    @property
+    def sources(self) -> Sequence[Json]: ...
+    @property
+    def size(self) -> int: ...
+    def own_fault(self, now: int) -> str | None: ...
 
 
 class Failure(NamedTuple):
@@ -38,8 +50,8 @@ class Verdict:
 
 
 def walk(
-    sources: list[Json],
-    look_up: Callable[[str], Record | None],
+    sources: Sequence[Json],
+    look_up: Callable[[str], Standing | None],
     now: int,
     root_id: str | None = None,
     first_depth: int = 1,
@@ -80,7 +92,7 @@ def walk(
         heights[record_id] = max((1 + heights[each["record_id"]] for each in source.sources), default=0)
         return None
 
-    def check_all(references: list[Json], depth: int) -> Failure | None:
+    def check_all(references: Sequence[Json], depth: int) -> Failure | None:
         for reference in references:
             if failure := check(reference, depth):
                 return failure
@@ -91,14 +103,31 @@ def walk(
     return verdict
 
 
+class SourceBudget:
+    """Counts the distinct sources that one request looks up."""
+
+    def __init__(self) -> None:
+        self._counted: set[Hashable] = set()
+        self._bytes = 0
+
+    def charge(self, key: Hashable, source: Standing | None) -> None:
+        if key not in self._counted:
+            self._counted.add(key)
+            self._bytes += source.size if source else 0
+            if len(self._counted) > MAX_LOOKUPS or self._bytes > MAX_LOOKUP_BYTES:
+                raise InvalidRequest("Checking sources takes more than 4,096 records or 16 MiB. Ask for less.")
+
+    def work(self) -> Json:
+        return {"records_examined": len(self._counted), "bytes_examined": self._bytes}
+
+
 class Judge:
     """Decides eligibility for one request: one snapshot, one clock value and one budget for sources."""
 
     def __init__(self, store: Store, now: int) -> None:
         self.store = store
         self.now = now
-        self._counted: set[tuple[Workspace, str]] = set()
-        self._counted_bytes = 0
+        self._budget = SourceBudget()
         self._read_ahead: set[tuple[Workspace, str]] = set()
         self._read_ahead_bytes = 0
 
@@ -118,7 +147,7 @@ class Judge:
         return walk(sources, lambda record_id: self._look_up(workspace, record_id), self.now, root_id, first_depth)
 
     def explain(self, workspace: Workspace, record: Record) -> Json:
-        records_before, bytes_before = len(self._counted), self._counted_bytes
+        before = self.dependency_work()
         verdict = self.verdict(workspace, record)
         return {
             "record_id": record.record_id,
@@ -129,11 +158,11 @@ class Judge:
             "dependencies_checked": verdict.ancestors,
             "max_depth_examined": verdict.depth,
             "all_dependencies_checked": verdict.failure is None,
-            "dependency_work": _work(len(self._counted) - records_before, self._counted_bytes - bytes_before),
+            "dependency_work": {name: total - before[name] for name, total in self.dependency_work().items()},
         }
 
     def dependency_work(self) -> Json:
-        return _work(len(self._counted), self._counted_bytes)
+        return self._budget.work()
 
     def prepare(self, roots: Iterable[tuple[Workspace, Record]]) -> None:
         """Fetch the ancestry of a whole page with one statement a level. It changes no verdict or counter."""
@@ -157,13 +186,5 @@ class Judge:
 
     def _look_up(self, workspace: Workspace, record_id: str) -> Record | None:
         source = self.store.get(Record, workspace, record_id)
-        if (workspace, record_id) not in self._counted:
-            self._counted.add((workspace, record_id))
-            self._counted_bytes += source.size if source else 0
-            if len(self._counted) > MAX_LOOKUPS or self._counted_bytes > MAX_LOOKUP_BYTES:
-                raise InvalidRequest("Checking sources takes more than 4,096 records or 16 MiB. Ask for less.")
+        self._budget.charge((workspace, record_id), source)
         return source
-
-
-def _work(records: int, size: int) -> Json:
-    return {"records_examined": records, "bytes_examined": size}

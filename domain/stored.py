@@ -25,6 +25,11 @@ class Stored:
         """The rest of its table's primary key, in order."""
         raise NotImplementedError
 
+    @property
+    def can_be_remade(self) -> bool:
+        """If so, an export leaves it out."""
+        return False
+
     def verified(self, workspace: Workspace) -> Self:
         """Return itself, or raise `StorageInconsistency` if it is not as it was written."""
         raise NotImplementedError

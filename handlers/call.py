@@ -16,6 +16,8 @@ from handlers.login_guard import LoginGuard
 from persistence import Connection, access_log, agents
 from persistence.storage import Storage
 from persistence.store import Store
+from search.embedding import Embedding
+from search.library import Library
 
 R = TypeVar("R")
 
@@ -27,6 +29,10 @@ class Services:
     storage: Storage
     retrieval: Pool
     logins: LoginGuard
+    library: Library
+    embedding: Embedding | None
+    max_embedding_dimensions: int
+    max_scan_bytes: int
 
 
 @dataclass(slots=True)

@@ -3,12 +3,14 @@
 from domain.commands import Batch, MemoryCommand
 from domain.errors import Forbidden
 from domain.values import Json
+from domain.workspaces import Workspace
 from handlers.call import Call, reply
 
 
 async def execute_memory_command(call: Call) -> Json:
     workspace = call.caller.workspace(call.input["scope"])
     receipt = await call.storage.commit(workspace, _command(call, call.input))
+    _embed_soon(call, workspace)
     return reply(receipt=receipt.json())
 
 
@@ -21,7 +23,13 @@ async def execute_memory_batch(call: Call) -> Json:
     except Forbidden as refusal:
         raise refusal.in_batch_at(len(commands)) from None
     receipts = await call.storage.commit(workspace, Batch(commands), weight=len(commands))
+    _embed_soon(call, workspace)
     return reply(receipts=[receipt.json() for receipt in receipts])
+
+
+def _embed_soon(call: Call, workspace: Workspace) -> None:
+    if call.services.embedding:
+        call.services.embedding.notice(workspace)
 
 
 def _command(call: Call, request: Json) -> MemoryCommand:

@@ -1,7 +1,7 @@
 """Builds the ASGI application: Connexion's middlewares, driven by the document, in front of the handlers."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from starlette.routing import Router
 from starlette.types import ASGIApp
 
 from domain.errors import Busy
+from domain.values import MIB
 from handlers.admission import Pool
 from handlers.call import Services
 from handlers.login_guard import LoginGuard
@@ -27,19 +28,29 @@ from memhold.http.view import routing_view
 from memhold.metrics import Metrics
 from memhold.settings import Settings
 from persistence.storage import Storage
+from search.embedders import Embedder, Endpoint, Local
+from search.embedding import Embedding
+from search.library import Library
 
 
 def create_app(settings: Settings) -> ASGIApp:
+    storage = Storage(settings.database_url, prepared_statements=settings.prepared_statements)
+    embedder = _embedder(settings)
     services = Services(
-        storage=Storage(settings.database_url, prepared_statements=settings.prepared_statements),
+        storage=storage,
         retrieval=Pool(settings.retrieval_slots, settings.retrieval_wait_ms / 1000, Busy),
         logins=LoginGuard(),
+        library=Library(storage, settings.index_memory_mib * MIB),
+        embedding=Embedding(storage, embedder) if embedder else None,
+        max_embedding_dimensions=settings.max_embedding_dimensions,
+        max_scan_bytes=settings.max_scan_bytes,
     )
 
     @asynccontextmanager
     async def lifespan(app: object) -> AsyncIterator[None]:
-        yield
-        await services.storage.close()
+        async with services.embedding.running() if services.embedding else nullcontext():
+            yield
+        await storage.close()
 
     middlewares: list[Any] = [
         ExceptionMiddleware,
@@ -56,8 +67,16 @@ def create_app(settings: Settings) -> ASGIApp:
         Router(lifespan=lifespan),
         middlewares=middlewares,
         resolver=find_handler,
-        security_map={"bearer": partial(BearerSecurity, services.storage)},
+        security_map={"bearer": partial(BearerSecurity, storage)},
     )
     app.add_api(routing_view())
     app.add_error_handler(Exception, failures.respond)
     return CrossOrigin(app, settings.cors_origin) if settings.cors_origin else app
+
+
+def _embedder(settings: Settings) -> Embedder | None:
+    if settings.embedder == "none":
+        return None
+    if settings.embedder == "local":
+        return Local(settings.embedder_model)
+    return Endpoint(settings.embedder, settings.embedder_model, settings.embedder_key)

@@ -13,3 +13,9 @@ class Settings:
     client_timeout_seconds: int = 30
     log_level: str = "warning"
     metrics: bool = False
+    embedder: str = field(default="none", repr=False)
+    embedder_model: str = ""
+    embedder_key: str | None = field(default=None, repr=False)
+    index_memory_mib: int = 1024
+    max_embedding_dimensions: int = 32_768
+    max_scan_bytes: int = 67_108_864

@@ -13,7 +13,7 @@ from persistence.sql import Query
 from persistence.tables import metadata
 from persistence.tables.memory import events, workspace_heads, workspaces
 
-# What a workspace owns, and could not work out again. The journal is first, so that a reader meets it first.
+# What a workspace owns. The journal is first, so that a reader meets it first.
 OWNED = sorted(
     (table for table in metadata.tables.values() if "holds" in table.info and "workspace_id" in table.c),
     key=lambda table: (table is not events, table.name),

@@ -15,6 +15,7 @@ from psycopg.errors import LockNotAvailable
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.util.concurrency import await_
 
 from domain.errors import Busy, MemholdError
 from persistence import link
@@ -65,6 +66,11 @@ def connect(url: str, isolation_level: str = "READ COMMITTED") -> Connection:
 def transaction(url: str) -> Iterator[Connection]:
     with connect(url) as conn, conn.begin():
         yield conn
+
+
+def off_the_loop(work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+    """Within a lane's unit of work, run something slow in a thread and let other requests go on meanwhile."""
+    return await_(asyncio.to_thread(work, *args, **kwargs))
 
 
 class Lane:

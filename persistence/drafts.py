@@ -10,19 +10,22 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple, cast
 
-from sqlalchemy import CTE, Connection, Table, column, select, true
+from sqlalchemy import CTE, Connection, Table, any_, column, delete, func, select, true
 from sqlalchemy.dialects.postgresql import JSONB, Insert, insert
 
 from domain.draft import Command, Draft
+from domain.embeddings import Binding
 from domain.journal import STREAMS, Head
 from domain.records import Record
 from domain.stored import Place
 from domain.values import Json, now_millis
 from domain.workspaces import Workspace
 from persistence import heads
-from persistence.sql import Query, joining, rows_in, upsert
+from persistence.sql import Query, constant, joining, rows_in, upsert
 from persistence.store import TABLES, Store, own_columns
+from persistence.tables.columns import TEXT
 from persistence.tables.memory import agents, workspace_heads, workspaces
+from persistence.tables.search import embeddings
 
 Commands = Mapping[Workspace, Sequence[Command[Any]]]
 Outcomes = dict[Workspace, list[Any]]
@@ -40,6 +43,8 @@ _ADD = {kind: _Write(f"new_{table.name}", insert(table)) for kind, table in TABL
 _REPLACE = {kind: _Write(f"changed_{table.name}", upsert(table)) for kind, table in TABLES.items()}
 _CATALOGUE = _Write("new_workspaces", insert(workspaces).on_conflict_do_nothing())
 _REGISTER = _Write("new_agents", insert(agents).on_conflict_do_nothing())
+_TOMBSTONES = "tombstones"
+_ROW_ADDRESS = column("ctid", TEXT)
 _WRITES = {write.name: write for write in (*_ADD.values(), *_REPLACE.values(), _CATALOGUE, _REGISTER)}
 
 
@@ -83,7 +88,7 @@ def _decide(conn: Connection, commands: Commands) -> tuple[list[Draft], Outcomes
 def _write(conn: Connection, drafts: list[Draft]) -> set[str]:
     """A draft of nothing but refusals is claimed too, which proves that they were right."""
     rows = [_rows_of(draft) for draft in drafts]
-    writes = frozenset(name for each in rows for name in each if name in _WRITES)
+    writes = frozenset(name for each in rows for name in each if name in _WRITES or name == _TOMBSTONES)
     return set(conn.execute(_statement(writes), {"drafts": rows}).scalars().all())
 
 
@@ -99,9 +104,13 @@ def _rows_of(draft: Draft) -> Json:
     for stream in STREAMS:
         tip = draft.tips.get(stream)
         rows[f"{stream}_sequence"] = tip.sequence if tip else head.sequences[stream]
+    replaced = (draft.written[place] for place in draft.replaced)
+    if deleted := {item.record_id for item in replaced if isinstance(item, Record) and item.deleted}:
+        rows[_TOMBSTONES] = [{"record_id": record_id} for record_id in deleted]
     for place, item in draft.written.items():
-        write = (_REPLACE if place in draft.replaced else _ADD)[place[0]]
-        rows.setdefault(write.name, []).append(item)
+        if not (isinstance(item, Binding) and item.record_id in deleted):
+            write = (_REPLACE if place in draft.replaced else _ADD)[place[0]]
+            rows.setdefault(write.name, []).append(item)
     if not head.is_catalogued and any(kind is Record for kind, _, _ in draft.written):
         rows[_CATALOGUE.name] = [workspace._asdict()]
     if draft.registration:
@@ -111,7 +120,6 @@ def _rows_of(draft: Draft) -> Json:
 
 @cache
 def _statement(write_names: frozenset[str]) -> Query:
-    writes = [_WRITES[name] for name in sorted(write_names)]
     table = workspace_heads
     moving = ["stamp", *(f"{stream}_sequence" for stream in STREAMS)]
     drafts = rows_in(
@@ -119,7 +127,7 @@ def _statement(write_names: frozenset[str]) -> Query:
         [
             *(table.c[name] for name in (*heads.KEY, *moving)),
             column("read_stamp", table.c.stamp.type),
-            *(column(write.name, JSONB) for write in writes),
+            *(column(name, JSONB) for name in sorted(write_names)),
         ],
     )
     head = (
@@ -134,7 +142,23 @@ def _statement(write_names: frozenset[str]) -> Query:
     # An upsert always finds its row through the primary key, where an UPDATE would leave that to the planner.
     moved = select(*(claimed.c[each.name] for each in table.c))
     advanced = upsert(table).from_select(table.c.keys(), moved).cte("advanced")
-    return select(claimed.c.workspace_id).add_cte(advanced, *(_insert(write, claimed) for write in writes))
+    writes = (_insert(_WRITES[name], claimed) if name in _WRITES else _drop_vectors(claimed) for name in write_names)
+    return select(claimed.c.workspace_id).add_cte(advanced, *sorted(writes, key=lambda each: str(each.name)))
+
+
+def _drop_vectors(claimed: CTE) -> CTE:
+    """Much of a text can be recovered from its vector, so a deleted record keeps none."""
+    deleted = rows_in(claimed.c[_TOMBSTONES], [embeddings.c.record_id]).lateral()
+    theirs = (
+        select(_ROW_ADDRESS)
+        .select_from(embeddings)
+        .where(joining(embeddings, claimed, *heads.KEY), joining(embeddings, deleted, "record_id"))
+        .offset(constant(0))  # This keeps it a look-up by the whole key, where a join would be the planner's choice.
+        .correlate(claimed, deleted)
+        .lateral()
+    )
+    addresses = select(theirs).select_from(claimed.join(deleted, true()).join(theirs, true())).correlate(None)
+    return delete(embeddings).where(any_(func.array(addresses.scalar_subquery())) == _ROW_ADDRESS).cte("dropped")
 
 
 def _insert(write: _Write, claimed: CTE) -> CTE:

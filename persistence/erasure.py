@@ -1,4 +1,4 @@
-"""Removes every trace of records' content: payloads, and the digests that receipts keep."""
+"""Removes every trace of records' content: payloads, and the digests that receipts keep. Vectors go with a payload."""
 
 from collections import defaultdict
 from functools import cache
@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from domain.authority import Caller
 from domain.erasure import RECORDS_PER_REQUEST, Erasure
+from domain.stored import Document
 from domain.values import Json
 from domain.workspaces import Workspace
 from persistence import access_log, drafts
@@ -17,11 +18,13 @@ from persistence.tables.columns import UUID
 from persistence.tables.memory import receipts, records, workspaces
 
 _RECORD_IDS = any_(bindparam("record_ids", type_=ARRAY(UUID)))
+# An embedding's receipt holds its vector's digest. No erased receipt is ever replayed, so none needs its body.
+_BLANK = Document.of({})
 _FORGET = (
     update(receipts)
     .where(receipts.c.company_id == bindparam("company"), receipts.c.workspace_id == bindparam("workspace"))
     .where(receipts.c.content_of == _RECORD_IDS, receipts.c.content_of.is_not(None))
-    .values(command_digest=None, content_of=None)
+    .values(command_digest=None, content_of=None, body=_BLANK.body, checksum=_BLANK.checksum)
 )
 
 

@@ -1,13 +1,13 @@
-"""The export file: JSON Lines, each line a `type`, its `data` and a checksum of both."""
+"""The export file: JSON Lines, each line a `type`, its `data` and a checksum of both.
 
-from base64 import b64decode, b64encode
+A row's body stays a string, so that no JSON tool respells its numbers.
+"""
+
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
 import orjson
-from sqlalchemy import LargeBinary, Table
 
 from domain.errors import InvalidRequest
 from domain.values import Json
@@ -52,19 +52,5 @@ def read(raw_lines: Iterable[bytes]) -> Iterator[Line]:
     raise InvalidRequest(f"The file ends after line {number}, before the export does. It was cut short.")
 
 
-def data_of(table: Table, columns: Json) -> Json:
-    """A row as it is exported. A body stays a string, so that no JSON tool respells its numbers."""
-    return columns | {name: b64encode(columns[name]).decode() for name in _binary_columns(table)}
-
-
-def columns_of(table: Table, data: Json) -> Json:
-    return data | {name: b64decode(data[name]) for name in _binary_columns(table)}
-
-
 def _checksum(type_: str, data: Json) -> int:
     return crc32(orjson.dumps([type_, data], option=orjson.OPT_SORT_KEYS))
-
-
-@cache
-def _binary_columns(table: Table) -> list[str]:
-    return [str(each.name) for each in table.c if isinstance(each.type, LargeBinary)]

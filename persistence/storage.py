@@ -37,8 +37,5 @@ class Storage(Database):
 
 
 def _look_up(conn: Connection, asked: list[Sequence[Place]]) -> list[list[Stored | None]]:
-    wanted = {place for places in asked for place in places}
-    found: dict[Place, Stored | None] = {}
-    while len(found) < len(wanted):
-        found |= store.fetch(conn, wanted - found.keys())
+    found = store.fetch_all(conn, (place for places in asked for place in places))
     return [[found[place] for place in places] for places in asked]

@@ -66,6 +66,15 @@ def fetch(conn: Connection, places: Iterable[Place]) -> dict[Place, Stored | Non
     return found
 
 
+def fetch_all(conn: Connection, places: Iterable[Place]) -> dict[Place, Stored | None]:
+    """Like `fetch`, with as many statements as it takes."""
+    wanted = set(places)
+    found: dict[Place, Stored | None] = {}
+    while len(found) < len(wanted):
+        found |= fetch(conn, wanted - found.keys())
+    return found
+
+
 def own_columns(table: Table) -> list[ColumnElement[Any]]:
     """The columns that are fields of the table's domain class."""
     return [each for each in table.c if each.name not in heads.KEY]

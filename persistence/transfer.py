@@ -46,9 +46,8 @@ def _export_workspace(conn: Connection, rows: Iterator[contents.Row]) -> Iterato
     yield write("workspace", {"address": workspace.address, "tips": tips})
     count = 0
     for *_, table, columns in rows:
-        if table is not workspaces:
-            table.info["holds"](**columns).verified(workspace)
-            yield write(str(table.name), export_format.data_of(table, columns))
+        if table is not workspaces and not table.info["holds"](**columns).verified(workspace).can_be_remade:
+            yield write(str(table.name), columns)
             count += 1
     yield write("end_of_workspace", {"rows": count})
 
@@ -140,5 +139,4 @@ def _copy_rows(conn: Connection, table: Table, workspace: Workspace, lines: Iter
         for line in lines:
             if line.data.keys() != set(names):
                 raise line.fault(f"These are not the fields of {table.name}.")
-            row = export_format.columns_of(table, line.data)
-            copy.write_row([*workspace[:2], *(row[name] for name in names)])
+            copy.write_row([*workspace[:2], *(line.data[name] for name in names)])

@@ -20,6 +20,7 @@ def _no_memhold_variables(monkeypatch):
     """A developer's own MEMHOLD_DATABASE_URL must never receive a test's writes."""
     for name in [name for name in os.environ if name.startswith("MEMHOLD_")]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("MEMHOLD_EMBEDDER", "none")
 
 
 @pytest.fixture(scope="session")

@@ -49,7 +49,7 @@ def first_start(tmp_path_factory):
         yield folder
 
 
-@pytest.mark.parametrize("page", ["tutorial", "feeds", "relations", "administration", "backup"])
+@pytest.mark.parametrize("page", ["tutorial", "search", "feeds", "relations", "administration", "backup"])
 def test_a_pages_commands_succeed_and_print_what_it_shows(page, first_start, tmp_path):
     (tmp_path / ".venv").symlink_to(sys.prefix)
     first_lines, steps = examples("docs/tutorial.md")[0], examples(f"docs/{page}.md")

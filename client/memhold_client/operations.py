@@ -33,6 +33,9 @@ OPERATIONS = {
     "appointTenantAdmin": Operation(
         "POST", "/api/v1/admin/tenants/{tenant}/admin-credentials", takes_body=True, repeatable=False, version_in="body"
     ),
+    "attachMemoryEmbedding": Operation(
+        "POST", "/api/v1/memory/embeddings", takes_body=True, version_in="body", key_in="body"
+    ),
     "auditMemoryFeed": Operation("POST", "/api/v2/memory/changes/audit", takes_body=True, version=2, version_in="body"),
     "commitLegacyCheckpoint": Operation(
         "POST", "/api/v1/memory/checkpoints", takes_body=True, version_in="command", key_in="command"
@@ -105,6 +108,7 @@ OPERATIONS = {
     "listGlobalCredentials": Operation(
         "GET", "/api/v1/admin/credentials", version_in="url", paging=Paging("items", "cursor", "url")
     ),
+    "listRankingProfiles": Operation("GET", "/api/v1/memory/ranking-profiles"),
     "listTenants": Operation("GET", "/api/v1/admin/tenants", version_in="url", paging=Paging("items", "cursor", "url")),
     "listWorkspaces": Operation(
         "GET",
@@ -202,6 +206,7 @@ OPERATIONS = {
     "readRelationRevision": Operation("POST", "/api/v1/memory/relations/revision", takes_body=True, version_in="body"),
     "readReview": Operation("POST", "/api/v1/memory/reviews/read", takes_body=True, version_in="body"),
     "readTypedGraph": Operation("POST", "/api/v1/memory/graph/typed", takes_body=True, version_in="body"),
+    "recallMemory": Operation("POST", "/api/v1/memory/recall", takes_body=True, version_in="body"),
     "recoverMemoryCheckpoint": Operation(
         "POST", "/api/v2/memory/checkpoints/recover", takes_body=True, version=2, version_in="command", key_in="command"
     ),
@@ -220,6 +225,23 @@ OPERATIONS = {
     ),
     "rotateGlobalCredential": Operation(
         "POST", "/api/v1/admin/credentials/{id}/rotate", takes_body=True, repeatable=False, version_in="body"
+    ),
+    "searchMemoryHybrid": Operation(
+        "POST",
+        "/api/v1/memory/search/hybrid",
+        takes_body=True,
+        version_in="body",
+        paging=Paging("hits", "after", "query"),
+    ),
+    "searchMemoryLexical": Operation(
+        "POST",
+        "/api/v1/memory/search/lexical",
+        takes_body=True,
+        version_in="body",
+        paging=Paging("hits", "after", "query"),
+    ),
+    "searchMemorySemantic": Operation(
+        "POST", "/api/v1/memory/search", takes_body=True, version_in="body", paging=Paging("hits", "after", "query")
     ),
     "setAccountPassword": Operation(
         "POST", "/api/v1/login-accounts/{id}/password", takes_body=True, repeatable=False, version_in="body"

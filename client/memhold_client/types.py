@@ -250,6 +250,49 @@ class AssertRelation(TypedDict):
     relation: RelationInput
 
 
+class Space(TypedDict):
+    provider: str
+    model: str
+    revision: str
+    dimensions: int
+
+
+class EmbeddingReceipt(TypedDict):
+    contract_version: V1
+    idempotency_key: str
+    record_id: str
+    record_revision: int
+    space: Space
+    vector_digest: str
+    author: Author
+    committed_at_millis: int
+
+
+class AttachReply(TypedDict):
+    contract_version: V1
+    receipt: EmbeddingReceipt
+
+
+class ScopeInput(TypedDict):
+    project_id: str
+    mission_id: NotRequired[str | None]
+    agent_id: str
+    visibility: Visibility
+
+
+Vector = list[float]
+
+
+class AttachRequest(TypedDict):
+    contract_version: V1
+    scope: ScopeInput
+    idempotency_key: str
+    record_id: str
+    record_revision: int
+    space: Space
+    vector: Vector
+
+
 V2 = Literal[2]
 
 
@@ -403,13 +446,6 @@ class BatchReadReply(TypedDict):
     contract_version: V1
     scope: Scope
     batch: BatchReadReplyBatch
-
-
-class ScopeInput(TypedDict):
-    project_id: str
-    mission_id: NotRequired[str | None]
-    agent_id: str
-    visibility: Visibility
 
 
 class BatchReadRequest(TypedDict):
@@ -1219,6 +1255,88 @@ class Health(TypedDict):
     version: str
 
 
+class HybridChannel(TypedDict):
+    rank: int
+    score: float
+    contribution: float
+
+
+class HybridHit(TypedDict):
+    record: MemoryRecord
+    score: float
+    lexical: HybridChannel | None
+    semantic: HybridChannel | None
+    embedding: EmbeddingReceipt | None
+
+
+HybridVersion = Literal["weighted_rrf_v1", "weighted_rrf_v2"]
+
+
+class RankingProfile(TypedDict):
+    version: HybridVersion
+    method: Literal["weighted_rrf"]
+    lexical_version: Literal["bm25_v1"]
+    semantic_version: Literal["cosine_exact_v1"]
+    candidate_limit: Literal[100]
+    lexical_weight: float
+    semantic_weight: float
+    rank_constant: int
+    experimental: Literal[True]
+
+
+class HybridPage(TypedDict):
+    hits: list[HybridHit]
+    ranking: RankingProfile
+    rank_constant: Literal[60, 2]
+    next_after: str | None
+    scanned_records: int
+    scanned_bytes: int
+    corpus_records: int
+    embedded_records: int
+    embedding_coverage: Literal["empty_corpus", "missing", "complete", "partial"]
+    lexical_matches: int
+    semantic_matches: int
+    lexical_candidates: int
+    semantic_candidates: int
+    candidates_truncated: bool
+    dependency_work: DependencyWork
+    exhaustive: bool
+
+
+class HybridQuery(TypedDict):
+    scan_bytes_limit: NotRequired[int]
+    space: Space
+    vector: Vector
+    text: str
+    ranking_version: HybridVersion
+    min_score: NotRequired[float]
+    limit: int
+    scan_limit: NotRequired[int]
+    after: NotRequired[str | None]
+    episode_type: NotRequired[EpisodeTypeFilter]
+    tag: NotRequired[str | None]
+
+
+class SearchTiming(TypedDict):
+    retrieval_micros: int
+
+
+class HybridReply(TypedDict):
+    contract_version: V1
+    scope: Scope
+    mode: Literal["hybrid"]
+    ranking_version: HybridVersion
+    page: HybridPage
+    timing: SearchTiming
+
+
+class HybridRequest(TypedDict):
+    contract_version: V1
+    scope: ScopeInput
+    mode: Literal["hybrid"]
+    query: HybridQuery
+
+
 class IdOrderFilter(TypedDict):
     limit: int
     scan_limit: NotRequired[int]
@@ -1368,6 +1486,48 @@ class LegacyCommitReply(TypedDict):
 class LegacyCommitRequest(TypedDict):
     scope: ScopeInput
     command: LegacyCommit
+
+
+class LexicalHit(TypedDict):
+    record: MemoryRecord
+    score: float
+
+
+class LexicalPage(TypedDict):
+    hits: list[LexicalHit]
+    next_after: str | None
+    scanned_records: int
+    scanned_bytes: int
+    corpus_records: int
+    matched_records: int
+    dependency_work: DependencyWork
+    exhaustive: bool
+
+
+class LexicalQuery(TypedDict):
+    scan_bytes_limit: NotRequired[int]
+    text: str
+    limit: int
+    scan_limit: NotRequired[int]
+    after: NotRequired[str | None]
+    episode_type: NotRequired[EpisodeTypeFilter]
+    tag: NotRequired[str | None]
+
+
+class LexicalReply(TypedDict):
+    contract_version: V1
+    scope: Scope
+    mode: Literal["lexical"]
+    ranking_version: Literal["bm25_v1"]
+    page: LexicalPage
+    timing: SearchTiming
+
+
+class LexicalRequest(TypedDict):
+    contract_version: V1
+    scope: ScopeInput
+    mode: Literal["lexical"]
+    query: LexicalQuery
 
 
 class LoginRequest(TypedDict):
@@ -1587,6 +1747,27 @@ class QueryRequest(TypedDict):
     filter: IdOrderFilter
 
 
+class RankingCatalogComponentVersions(TypedDict):
+    lexical: Literal["bm25_v1"]
+    semantic: Literal["cosine_exact_v1"]
+
+
+class RankingCatalogExecutionLimits(TypedDict):
+    scope: Literal["server_instance"]
+    max_embedding_dimensions: int
+    max_scan_bytes: int
+    max_concurrent_retrievals: int
+    default_scan_bytes: Literal[8388608]
+    vector_request_body_bytes: Literal[2097152]
+
+
+class RankingCatalog(TypedDict):
+    contract_version: V1
+    component_versions: RankingCatalogComponentVersions
+    hybrid_profiles: list[RankingProfile]
+    execution_limits: RankingCatalogExecutionLimits
+
+
 class ReadRecoveryRequest(TypedDict):
     contract_version: V2
     scope: ScopeInput
@@ -1604,6 +1785,41 @@ class ReadReviewRequest(TypedDict):
 class Ready(TypedDict):
     contract_version: V1
     status: Literal["ready"]
+
+
+class RecallEmbedding(TypedDict):
+    model: str | None
+    pending_records: int
+
+
+class RecallHit(TypedDict):
+    scope: Scope
+    record: MemoryRecord
+    score: float
+
+
+class RecallQuery(TypedDict):
+    text: str
+    limit: NotRequired[int]
+    tags: NotRequired[list[str]]
+    episode_types: NotRequired[list[EpisodeType]]
+    metadata: NotRequired[dict[str, str | float | bool]]
+    event_time_from_millis: NotRequired[int | None]
+    event_time_until_millis: NotRequired[int | None]
+    approved_only: NotRequired[bool]
+
+
+class RecallReply(TypedDict):
+    contract_version: V1
+    hits: list[RecallHit]
+    evaluated_at_millis: int
+    embedding: RecallEmbedding
+
+
+class RecallRequest(TypedDict):
+    contract_version: V1
+    scopes: list[ScopeInput]
+    query: RecallQuery
 
 
 ReconcileNeedsCheckpoint = dict[str, Any]
@@ -1911,6 +2127,44 @@ class ScopeAuthorityRequest(TypedDict):
     contract_version: V1
     expected_revision: int
     authority: ScopeAuthorityInput
+
+
+class SemanticHit(TypedDict):
+    record: MemoryRecord
+    score: float
+    embedding: EmbeddingReceipt
+
+
+class SemanticPage(TypedDict):
+    hits: list[SemanticHit]
+    next_after: str | None
+    scanned_embeddings: int
+    matched_records: int
+    dependency_work: DependencyWork
+    exhaustive: bool
+
+
+class SemanticQuery(TypedDict):
+    space: Space
+    vector: Vector
+    min_score: NotRequired[float]
+    limit: int
+    scan_limit: NotRequired[int]
+    after: NotRequired[str | None]
+    episode_type: NotRequired[EpisodeTypeFilter]
+    tag: NotRequired[str | None]
+
+
+class SemanticReply(TypedDict):
+    contract_version: V1
+    scope: Scope
+    page: SemanticPage
+
+
+class SemanticRequest(TypedDict):
+    contract_version: V1
+    scope: ScopeInput
+    query: SemanticQuery
 
 
 class Session(TypedDict):

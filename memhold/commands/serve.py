@@ -2,11 +2,13 @@
 
 import re
 from contextlib import nullcontext, suppress
+from typing import Any
 
 import click
 
 from memhold import first_run, logs, metrics
 from memhold.commands.options import option, with_location
+from memhold.commands.search_options import with_search_options
 from memhold.listener import listen, url_of
 from memhold.location import ADMIN_FILE, KEYS_FILE, Embedded, Location, open_database
 from memhold.settings import Settings
@@ -50,21 +52,18 @@ def cors_origin(value: str) -> str:
 )
 @option("--log-level", type=click.Choice(logs.LEVELS), default=Settings.log_level, help="info logs every request.")
 @option("--metrics-port", type=click.IntRange(0, 65535), help="Serve Prometheus metrics on this port.")
+@with_search_options
 def serve(
     location: Location,
     host: str,
     port: int,
     workers: int,
-    retrieval_slots: int,
-    retrieval_wait_ms: int,
-    cors_origin: str | None,
     no_prepared_statements: bool,
-    client_timeout_seconds: int,
-    log_level: str,
     metrics_port: int | None,
+    **as_given: Any,
 ) -> None:
     """Migrate the database and serve the API until interrupted."""
-    logs.set_level(log_level)
+    logs.set_level(as_given["log_level"])
     # The ports come first: if one is taken, nothing has been started or written.
     with (
         suppress(KeyboardInterrupt),
@@ -77,13 +76,9 @@ def serve(
             _prepare_keys(database_url, location, url)
         settings = Settings(
             database_url=database_url,
-            retrieval_slots=retrieval_slots,
-            retrieval_wait_ms=retrieval_wait_ms,
             prepared_statements=not no_prepared_statements,
-            cors_origin=cors_origin,
-            client_timeout_seconds=client_timeout_seconds,
-            log_level=log_level,
             metrics=metrics_url is not None,
+            **as_given,
         )
 
         def announce() -> None:

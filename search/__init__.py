@@ -1,0 +1,1 @@
+"""Analysers, per-workspace indexes, embedders and ranking. PostgreSQL stays the only store."""
