@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import orjson
@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 
 _BATCH_COMMANDS = 1000
 _BATCH_BYTES = 4 * 1024 * 1024 - 8192  # The rest is room for the scope and the punctuation.
+
+
+class RecallFilters(TypedDict, total=False):
+    tags: list[str]
+    episode_types: list[types.EpisodeType]
+    metadata: dict[str, str | float | bool]
+    event_time_from_millis: int | None
+    event_time_until_millis: int | None
+    approved_only: bool
 
 
 class ListFilters(TypedDict, total=False):
@@ -48,6 +57,16 @@ class ScopedMemory(Calls[Runner]):
         return self._command({"type": "create", "record": new_payload({"text": text, **fields})}, key)
 
     @method
+    def recall(
+        self, text: str, *, limit: int = 10, also: Iterable[ScopedMemory[Any]] = (), **filters: Unpack[RecallFilters]
+    ) -> Flow[list[types.RecallHit]]:
+        """Return the memories that best fit `text`, best first, from this scope and those in `also`."""
+        scopes = [self.scope, *(other.scope for other in also)]
+        body = {"scopes": scopes, "query": {"text": text, "limit": limit, **filters}}
+        reply: types.RecallReply = yield from self._caller.call("recallMemory", body)
+        return reply["hits"]
+
+    @method
     def get(self, record_id: str) -> Flow[types.MemoryRecord]:
         """Read a record. One that is deleted, expired, rejected or invalidated raises `RecordNotFound`."""
         return self._get(record_id)
@@ -61,9 +80,10 @@ class ScopedMemory(Calls[Runner]):
     @method
     def update(self, record: types.SourceRef, text: str | None = None, **fields: Unpack[Fields]) -> Flow[types.Receipt]:
         """Change what you name and keep the rest. Given less than a whole record, this reads it first."""
+        expecting = _expecting(record)
         payload: Any = record.get("payload") or (yield from self._get(record["record_id"]))["payload"]
         changed = changed_payload(payload, fields if text is None else {"text": text, **fields})
-        return (yield from self._command({"type": "update", "record": changed, **_expecting(record)}))
+        return (yield from self._command({"type": "update", "record": changed, **expecting}))
 
     @method
     def forget(self, record: types.SourceRef) -> Flow[types.Receipt]:
@@ -121,11 +141,12 @@ class ScopedMemory(Calls[Runner]):
 
         If a batch fails, the error's `receipts` are those of the batches before it, which stay stored.
         """
-        if isinstance(memories, str):
+        if isinstance(memories, str | Mapping):
             raise TypeError("remember_many takes a list of memories. For one, use remember.")
         receipts: list[types.Receipt] = []
         try:
-            for commands in _batches(memories):
+            # Listed first, so that a value that JSON cannot hold stops the call before anything is stored.
+            for commands in list(_batches(memories)):
                 receipts += yield from self._batch(commands)
         except MemholdError as error:
             error.receipts = receipts
@@ -174,11 +195,14 @@ class ScopedMemory(Calls[Runner]):
 
 
 def _reference(record: types.SourceRef) -> Json:
+    if not (isinstance(record, Mapping) and "record_id" in record and "revision" in record):
+        raise TypeError('Name a memory by a dict with record_id and revision: a receipt, get(id) or hit["record"].')
     return {"record_id": record["record_id"], "revision": record["revision"]}
 
 
 def _expecting(record: types.SourceRef) -> Json:
-    return {"record_id": record["record_id"], "expected_revision": record["revision"]}
+    reference = _reference(record)
+    return {"record_id": reference["record_id"], "expected_revision": reference["revision"]}
 
 
 def _batches(memories: Iterable[str | NewMemory]) -> Iterator[list[Json]]:

@@ -12,6 +12,30 @@ from tests.client.conftest import texts
 PROVENANCE = {"origin": "human_statement", "method": "survey", "method_revision": "1", "evidence_ref": "page 12"}
 
 
+def test_three_lines_remember_and_recall(connect, url, company, monkeypatch):
+    monkeypatch.setenv("MEMHOLD_URL", url + "/")
+    monkeypatch.setenv("MEMHOLD_TOKEN", company.writer.token)
+
+    memory = connect().scope("support", "helpdesk")
+    memory.remember("The Lisbon office closes at noon on Fridays.")
+    memory.remember("Invoices go out on the third.")
+    hits = memory.recall("When does Lisbon close?")
+
+    assert texts([hits[0]["record"]]) == ["The Lisbon office closes at noon on Fridays."]
+    assert hits[0]["scope"]["visibility"] == "private"
+
+
+def test_recall_takes_filters_and_further_scopes(memhold, memory):
+    team = memhold.scope("examples", "chat", visibility="shared")
+    memory.remember("Refund one", tags=["billing"])
+    memory.remember("Refund two")
+    team.remember("Refund three", tags=["billing"])
+
+    hits = memory.recall("refund", tags=["billing"], also=[team])
+
+    assert sorted(texts(hit["record"] for hit in hits)) == ["Refund one", "Refund three"]
+
+
 def test_any_name_survives_the_url(connect, url, company, master):
     memory = connect(url, company.writer.token).scope("a&b=c #+%41", "../é?", mission="null")
     assert texts([memory.get(memory.remember("kept")["record_id"])]) == ["kept"]
@@ -137,6 +161,21 @@ def test_a_misspelt_call_is_refused_before_it_is_sent(memhold):
         memhold.call("getCredential")
     with pytest.raises(TypeError, match="takes no body"):
         memhold.call("listAgents", {"limit": 1})
+
+
+def test_a_likely_slip_is_explained_and_stores_nothing(memory):
+    receipt = memory.remember("kept")
+
+    for change in (memory.update, memory.forget):
+        with pytest.raises(TypeError, match="record_id and revision"):
+            change(receipt["record_id"])
+    for one in ("text", {"text": "text"}):
+        with pytest.raises(TypeError, match="use remember"):
+            memory.remember_many(one)
+    with pytest.raises(TypeError, match="surrogates"):
+        memory.remember_many([*["good"] * 1001, "\ud800"])
+
+    assert texts(memory.records()) == ["kept"]
 
 
 def test_no_operation_that_hands_out_a_secret_or_lacks_a_key_for_its_change_is_repeatable():
