@@ -1,5 +1,7 @@
 """What was asked of the server, and what became of each request."""
 
+import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from threading import Event
@@ -7,6 +9,8 @@ from threading import Event
 import httpx
 
 from conformance.client import Client
+
+_BACK_OFF_SECONDS = 0.05
 
 
 class Outcome(Enum):
@@ -32,7 +36,7 @@ class Weather:
     """Tells clients whether a fault is under way, and how many have begun."""
 
     def __init__(self):
-        self.calm, self.faults = Event(), 0
+        self.calm, self.faults, self.raging = Event(), 0, False
         self.calm.set()
 
     def __enter__(self):
@@ -41,6 +45,17 @@ class Weather:
 
     def __exit__(self, *exception):
         self.calm.set()
+
+    @contextmanager
+    def unsheltered(self):
+        """Within a fault, let the clients go on. Only requests that began before the block's end may fail."""
+        self.raging = True
+        self.calm.set()
+        try:
+            yield
+        finally:
+            self.faults += 1
+            self.raging = False
 
 
 class Recorder(Client):
@@ -62,6 +77,8 @@ class Recorder(Client):
             self.weather.calm.wait()
             try:
                 response = plain.send(name, **fields)
+            except httpx.ReadTimeout as error:
+                raise AssertionError(f"{name} was left hanging, which no fault excuses") from error
             except httpx.TransportError as error:
                 failure = repr(error)
             else:
@@ -71,6 +88,8 @@ class Recorder(Client):
                     return response
                 failure = response.text
             self.history.append(Attempt(plain, name, fields, Outcome.UNKNOWN, None))
-            assert self.weather.faults > faults_before, f"{name} failed with no fault to blame: {failure}"
+            is_excused = self.weather.raging or self.weather.faults > faults_before
+            assert is_excused, f"{name} failed with no fault to blame: {failure}"
+            time.sleep(_BACK_OFF_SECONDS)
             if not (self.retries and self.api.document.operations[name].definition.get("x-repeatable", True)):
                 raise Unanswered

@@ -23,8 +23,9 @@ class Trial:
     """The seed fixes the moments of the faults and each thread's choices, but not how the threads interleave."""
 
     def __init__(self, server, database, master, *, seed, kinds=None):
-        self.server, self.database, self._random, self._weather = server, database, Random(seed), Weather()
-        self.workloads = [kind(master, self._weather) for kind in kinds or workloads().values()]
+        self.server, self.database, self.master = server, database, master
+        self._random, self.weather = Random(seed), Weather()
+        self.workloads = [kind(master, self.weather) for kind in kinds or workloads().values()]
         self._mishaps = []
 
     def run(self, fault=None, rounds=0):
@@ -38,7 +39,7 @@ class Trial:
                 for _ in range(rounds):
                     _await_progress(workers)
                     time.sleep(self._random.uniform(0, _LONGEST_CALM_SECONDS))
-                    with self._weather:
+                    with self.weather:
                         fault(self.server, self.database)
                 _await_progress(workers)
             finally:

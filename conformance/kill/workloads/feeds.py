@@ -1,4 +1,4 @@
-"""Checkpoints on all three feeds, and relations with their history and events."""
+"""Cursors, checkpoints on all three feeds, and relations with their history and events."""
 
 from collections import Counter
 
@@ -12,6 +12,26 @@ _WRITES = {
     MEMORY: ["commit_memory_checkpoint", "recover_memory_checkpoint"],
     RELATIONS: ["commit_relation_checkpoint"],
 }
+
+
+class Cursors(Workload):
+    """A consumer resumes from its last cursor at each step. A cursor that no longer holds is refused."""
+
+    def __init__(self, master, weather):
+        super().__init__(master, weather)
+        self._cursor, self._seen = None, []
+
+    def step(self, random):
+        self.writer.create()
+        page = Follower(self.writer, MEMORY).page(after=self._cursor)
+        self._cursor = page["next_cursor"]
+        self._seen += page["changes"]
+
+    def check(self):
+        if (feed := list(_changes(self.company.writer, MEMORY))) != self._seen:
+            yield f"lost its place: it saw {len(self._seen)} events, which differ from the feed's {len(feed)}"
+        if len(self._seen) != len(writes := self.acknowledged("execute_memory_command")):
+            yield f"saw {len(self._seen)} events for {len(writes)} writes"
 
 
 class Checkpoints(Workload):
@@ -51,7 +71,8 @@ class Relations(Workload):
     def check(self):
         commands = self.acknowledged("execute_relation_command")
         receipts = [each.answer["receipt"] for each in commands]
-        acknowledged, announced = Counter(receipt["receipt_digest"] for receipt in receipts), Counter(self._announced())
+        acknowledged = Counter(receipt["receipt_digest"] for receipt in receipts)
+        announced = Counter(item["change"]["receipt_digest"] for item in _changes(self.company.writer, RELATIONS))
         for digest in acknowledged - announced:
             yield f"lost the event of the receipt {digest}"
         for digest in announced - acknowledged:
@@ -63,8 +84,9 @@ class Relations(Workload):
                 yield f"lost the revision {which}"
         yield from self.check_replays(commands)
 
-    def _announced(self):
-        feed, page = Follower(self.company.writer, RELATIONS), {"next_cursor": None, "complete": False}
-        while not page["complete"]:
-            page = feed.page(after=page["next_cursor"])
-            yield from (item["change"]["receipt_digest"] for item in page["changes"])
+
+def _changes(client, kind):
+    feed, page = Follower(client, kind), {"next_cursor": None, "complete": False}
+    while not page["complete"]:
+        page = feed.page(after=page["next_cursor"])
+        yield from page["changes"]
