@@ -8,11 +8,12 @@ import pytest
 
 from conformance.client import Api
 from conformance.companies import Company
-from conformance.servers import throwaway_cluster
+from conformance.servers import Database, throwaway_cluster
 
 
 def pytest_addoption(parser):
     parser.addoption("--url", help="Check the server at this URL, with the master key in MEMHOLD_MASTER_TOKEN.")
+    parser.addoption("--database-url", help="That server's database, for the tests that need SQL.")
 
 
 def pytest_configure(config):
@@ -29,7 +30,7 @@ def url(pytestconfig):
 
 @pytest.fixture(scope="session")
 def cluster(url):
-    """Everything that needs SQL or control of a process depends on this, and so skips against a URL."""
+    """The run's own PostgreSQL and server. Whatever depends on this skips against a URL."""
     if url:
         pytest.skip("needs the server's database or processes")
     with throwaway_cluster() as cluster:
@@ -37,9 +38,10 @@ def cluster(url):
 
 
 @pytest.fixture(scope="session")
-def database(cluster):
+def database(request, url):
     """The database behind `api`."""
-    return cluster.database
+    given = url and request.config.getoption("--database-url")
+    return Database(given) if given else request.getfixturevalue("cluster").database
 
 
 @pytest.fixture(scope="session")

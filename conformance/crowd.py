@@ -3,6 +3,7 @@
 import json
 import resource
 import socket
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPResponse
 
@@ -49,3 +50,9 @@ def crowd(url, requests):
             return [answer(connection) for connection in connections]
 
         yield finish
+
+
+def burst(url, requests):
+    """Have all the requests in flight together, and count each kind of answer."""
+    with crowd(url, requests) as finish:
+        return Counter(finish())

@@ -137,11 +137,11 @@ class Cluster:
 
 
 @contextmanager
-def throwaway_cluster(*options):
+def throwaway_cluster(*options, parent="/tmp"):
     """Yield a `Cluster` in a temporary folder. The options go to its server."""
     # Not TMPDIR, which can be too long for a socket's path.
     with (
-        tempfile.TemporaryDirectory(prefix="memhold-", dir="/tmp") as folder,
+        tempfile.TemporaryDirectory(prefix="memhold-", dir=parent) as folder,
         Server("--data-dir", f"{folder}/data", *options) as server,
     ):
         url = make_conninfo(host=f"{folder}/data/postgres", hostaddr="", port=5432, user="memhold", dbname="postgres")

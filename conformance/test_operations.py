@@ -3,7 +3,6 @@
 import json
 import re
 import socket
-from collections import Counter
 from contextlib import suppress
 from functools import partial
 
@@ -13,7 +12,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from conformance.client import payload, refused
-from conformance.crowd import answer, connect, crowd, wire
+from conformance.crowd import answer, burst, connect, crowd, wire
 from conformance.proxy import proxied
 from conformance.servers import wait_until
 from conformance.storage import failing_writes, stalled
@@ -30,6 +29,7 @@ def log_of(server):
 def test_metrics_add_up_over_workers_outlast_them_and_name_nobody(acme, sql, start_server):
     server = start_server("--workers", 2, "--metrics-port", 0, "--retrieval-slots", 1)
     writer, url = acme.writer.on(server.api), re.search(r"Metrics are at (\S+)", server.output)[1]
+    read = wire(writer, "query_memory_ordered", query={})
 
     def scrape():
         return httpx.get(url, trust_env=False, verify=False).text
@@ -38,27 +38,23 @@ def test_metrics_add_up_over_workers_outlast_them_and_name_nobody(acme, sql, sta
         samples = [sample for family in text_string_to_metric_families(scrape()) for sample in family.samples]
         return sum(sample.value for sample in samples if (sample.name, sample.labels) == (name, labels))
 
-    def read_on_a_new_connection():
-        with crowd(server.url, [wire(writer, "query_memory_ordered", query={})]) as finish:
-            return finish()
-
     first, second = workers = psutil.Process(server.process.pid).children()
     writer.create()
     for resting in workers:
         resting.suspend()
-        read_on_a_new_connection()
+        burst(server.url, [read])
         resting.resume()
     wait_until(lambda: value("memhold_requests_total", operation="queryMemoryOrdered", status="200") == 2)
     wait_until(lambda: value("memhold_requests_in_flight") == 0)  # A suspended worker's last sample stands.
     second.suspend()
-    with crowd(server.url, [wire(writer, "query_memory_ordered", query={})] * 3) as finish:
+    with crowd(server.url, [read] * 3) as finish:
         with stalled(sql, finish, "LOCK TABLE records"):
             wait_until(lambda: value("memhold_slots_waiting") == 2)
             wait_until(lambda: value("memhold_requests_in_flight") == 3)
         second.resume()
     assert writer.request("GET", "/metrics").status_code == 404
     wait_until(lambda: value("memhold_requests_total", operation="none", status="404") == 1)
-    with crowd(server.url, [wire(writer, "query_memory_ordered", query={})]):
+    with crowd(server.url, [read]):
         wait_until(lambda: value("memhold_requests_in_flight") == 1)
         first.kill()
         second.kill()
@@ -173,8 +169,9 @@ def test_a_head_is_bounded_whether_or_not_it_ends(cluster, size, end, status):
 
 
 def test_hundreds_of_heavy_reads_at_once_are_all_served(cluster, acme):
-    with crowd(cluster.server.url, [wire(acme.writer, "query_memory_ordered", query={})] * 500) as finish:
-        assert Counter(finish()) == {(200, None): 500}
+    read = wire(acme.writer, "query_memory_ordered", query={})
+
+    assert burst(cluster.server.url, [read] * 500) == {(200, None): 500}
 
 
 @pytest.mark.rule("OPS-7", "POOL-7")

@@ -11,10 +11,11 @@ from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
 from conformance import servers
+from conformance.faults.postgres import role_settings
 from conformance.proxy import proxied
 from memhold.logs import JsonLines, Repeats
 from persistence import link
-from persistence.database import Database
+from persistence.database import SETTINGS, Database
 
 
 def record(name, message, *arguments, error=None):
@@ -43,6 +44,10 @@ def test_repeats_are_counted_and_hide_no_other_failure():
 
     assert repeats.filter(later)
     assert json.loads(JsonLines().format(later))["suppressed"] == 95
+
+
+def test_the_manual_gives_a_pooler_the_settings_that_the_server_would_make():
+    assert role_settings() == [f"ALTER ROLE memhold SET {name} = '{value}';" for name, value in SETTINGS.items()]
 
 
 def lock_timeout(conn):

@@ -1,0 +1,1 @@
+"""The fault harness: the kill harness's trials, on installations whose database, network and disk fail too."""
