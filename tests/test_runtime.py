@@ -1,4 +1,4 @@
-"""The log's format, and the link to a PostgreSQL that hangs."""
+"""The log's format, the bounds on waiting for PostgreSQL, and the link to one that hangs."""
 
 import asyncio
 import json
@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 from conformance import servers
 from conformance.faults.postgres import role_settings
 from conformance.proxy import proxied
+from domain.errors import Busy
 from memhold.logs import JsonLines, Repeats
 from persistence import link
 from persistence.database import SETTINGS, Database
@@ -48,6 +49,28 @@ def test_repeats_are_counted_and_hide_no_other_failure():
 
 def test_the_manual_gives_a_pooler_the_settings_that_the_server_would_make():
     assert role_settings() == [f"ALTER ROLE memhold SET {name} = '{value}';" for name, value in SETTINGS.items()]
+
+
+def test_waits_for_a_statement_a_lock_and_a_connection_all_end(postgres_url, monkeypatch):
+    async def run(database):
+        with pytest.raises(OperationalError, match="statement timeout"):
+            await database.run(execute, "SELECT pg_sleep(60)")
+        # The lane has three connections.
+        waits = [database.transaction(execute, "SELECT pg_advisory_xact_lock(9)") for _ in range(4)]
+        refusals = await asyncio.gather(*waits, return_exceptions=True)
+        assert [(type(each), "lock" in each.message) for each in refusals] == [(Busy, True)] * 3 + [(Busy, False)]
+        await database.close()
+
+    monkeypatch.setitem(SETTINGS, "statement_timeout", "1s")
+    monkeypatch.setitem(SETTINGS, "lock_timeout", "100ms")
+    monkeypatch.setattr("persistence.database._CONNECTION_WAIT_SECONDS", 0)
+    with servers.Database(postgres_url).connect() as holder:
+        holder.execute("SELECT pg_advisory_lock(9)")
+        asyncio.run(run(Database(postgres_url)))
+
+
+def execute(conn, statement):
+    conn.execute(text(statement))
 
 
 def lock_timeout(conn):
