@@ -73,10 +73,12 @@ def new_key():
 class Api:
     """The connections to one server, and its document."""
 
-    def __init__(self, url):
-        self.url = url
+    def __init__(self, url, *, keep_alive=True):
+        self.url, headers = url, {} if keep_alive else {"Connection": "close"}
         # Plain HTTP needs no certificates, and loading them is slow.
-        self.http = httpx.Client(base_url=url, timeout=60, trust_env=False, verify=url.startswith("https"))
+        self.http = httpx.Client(
+            base_url=url, headers=headers, timeout=60, trust_env=False, verify=url.startswith("https")
+        )
         self.document = Document(self.http.get("/openapi.json").json())
 
     def client(self, token=None, credential=None):

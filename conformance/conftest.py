@@ -46,7 +46,8 @@ def database(request, url):
 
 @pytest.fixture(scope="session")
 def api(request, url):
-    with Api(url or request.getfixturevalue("cluster").server.url) as api:
+    # A URL may be a balancer's, and one connection would reach only one of its servers.
+    with Api(url or request.getfixturevalue("cluster").server.url, keep_alive=not url) as api:
         yield api
 
 
