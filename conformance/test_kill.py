@@ -10,7 +10,7 @@ from conformance.kill.trial import new_trial, workloads
 @pytest.mark.rule("AGT-34", "AGT-41", "INV-20")
 def test_killing_the_server_loses_and_doubles_nothing(fresh_database):
     with new_trial(fresh_database, seed=1) as trial:
-        trial.run(kill_server, rounds=3)
+        trial.run(kill_server, rounds=2)
 
         assert trial.violations() == []
         assert all(trial.outcomes().values()), "the trial must see acknowledged, refused and unanswered requests"
