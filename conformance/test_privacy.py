@@ -49,6 +49,17 @@ def test_a_selection_is_literal_and_stays_in_its_company(acme, globex):
     assert [len(client.records()) for client in [ana, *spared]] == [0, 1, 1, 1]
 
 
+@pytest.mark.rule("ERA-1")
+def test_a_workspace_that_the_catalog_has_lost_is_erased_too(acme, sql):
+    ana = private(acme, "ana")
+    ana.create()
+    sql.execute("DELETE FROM workspaces WHERE company_id = %s", [acme.id])
+
+    assert erase(acme, dry_run=True, workspace_id=acme.workspace_id(ana)) == (0, 1)
+    assert erase(acme, private_subject_id="ana") == (1, 0)
+    assert ana.records() == []
+
+
 @pytest.mark.rule("ERA-2", "ERA-3")
 def test_records_in_every_state_are_erased_and_their_keys_stay_used(acme):
     writer, workspace = acme.writer, {"workspace_id": acme.workspace_id()}

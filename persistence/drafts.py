@@ -131,7 +131,7 @@ def _statement(write_names: frozenset[str]) -> Query:
         ],
     )
     head = (
-        select(table.c.address, table.c.agent_id)
+        select(table.c.address, table.c.agent_id, table.c.private_subject_id)
         .where(joining(table, drafts, *heads.KEY), table.c.stamp == drafts.c.read_stamp)
         .with_for_update(skip_locked=True)
         .correlate(drafts)

@@ -11,11 +11,12 @@ from domain.authority import Caller
 from domain.erasure import RECORDS_PER_REQUEST, Erasure
 from domain.stored import Document
 from domain.values import Json
-from domain.workspaces import Workspace
+from domain.workspaces import Workspace, workspace_at
 from persistence import access_log, drafts
 from persistence.sql import Query, joining, matching
 from persistence.tables.columns import UUID
-from persistence.tables.memory import receipts, records, workspaces
+from persistence.tables.memory import receipts, records
+from persistence.tables.memory import workspace_heads as heads
 
 _RECORD_IDS = any_(bindparam("record_ids", type_=ARRAY(UUID)))
 # An embedding's receipt holds its vector's digest. No erased receipt is ever replayed, so none needs its body.
@@ -41,8 +42,8 @@ def erase(conn: Connection, caller: Caller, route: str, selection: Json, reason:
     """Erase some of the selection, log that, and return how many records it was."""
     found: dict[Workspace, list[str]] = defaultdict(list)
     parameters = {"company_id": caller.company_id, **selection}
-    for *entry, record_id in conn.execute(_statements_for(selection).next_records, parameters):
-        found[Workspace(*entry).verified()].append(record_id)
+    for address, record_id in conn.execute(_statements_for(selection).next_records, parameters):
+        found[workspace_at(address)].append(record_id)
 
     if found:
         erasures = {workspace: [Erasure(caller.author, ids)] for workspace, ids in found.items()}
@@ -64,20 +65,22 @@ def _statements_for(selection: Json) -> _Statements:
 
 @cache
 def _statements(column: str, only_some: bool) -> _Statements:
+    """They start from the heads. A workspace that the catalog has lost would otherwise pass for erased."""
+
     def having(record_id: Any, trace: ColumnElement[bool]) -> Query:
         return (
             select(record_id.label("record_id"))
-            .where(joining(record_id.table, workspaces, "company_id", "workspace_id"), trace)
+            .where(joining(record_id.table, heads, "company_id", "workspace_id"), trace)
             .where(record_id == _RECORD_IDS if only_some else true())
-            .correlate(workspaces)
+            .correlate(heads)
         )
 
     def in_selection(*traces: Query) -> Query:
         traced = union(*traces).lateral()
         return (
-            select(workspaces, traced.c.record_id)
-            .select_from(workspaces.join(traced, true()))
-            .where(matching(workspaces, "company_id", column))
+            select(heads.c.address, traced.c.record_id)
+            .select_from(heads.join(traced, true()))
+            .where(matching(heads, "company_id", column))
         )
 
     payloads = having(records.c.record_id, ~records.c.deleted)

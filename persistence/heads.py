@@ -43,7 +43,7 @@ VIEW = select(
     ),
 )
 
-_new = rows_in("heads", (_heads.c[name] for name in (*KEY, "address", "agent_id", "stamp")))
+_new = rows_in("heads", (_heads.c[name] for name in (*KEY, "address", "agent_id", "private_subject_id", "stamp")))
 # ON CONFLICT locks the row that it meets, even though the condition then leaves it unchanged.
 _LOCK = (
     insert(_heads)

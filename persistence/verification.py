@@ -15,6 +15,8 @@ from persistence.contents import Row, rows_of
 from persistence.sql import matching, upsert
 from persistence.tables.memory import agent_profiles, agents, events, records, workspace_heads, workspaces
 
+_OF_ADDRESS = ("agent_id", "private_subject_id")
+
 
 @dataclass
 class Findings:
@@ -33,7 +35,7 @@ def check_workspace(rows: Iterator[Row]) -> Findings:
         workspace = workspace_at(head.columns["address"])
     except StorageInconsistency as error:
         return Findings(damage=[error.message])
-    if workspace[:2] != head[:2] or workspace.agent_id != head.columns["agent_id"]:
+    if workspace[:2] != head[:2] or any(getattr(workspace, name) != head.columns[name] for name in _OF_ADDRESS):
         return Findings(damage=["Its address is not the one that its ID stands for."])
 
     audit, entry, has_records = _Audit(workspace), None, False

@@ -73,11 +73,14 @@ CREATE TABLE workspace_heads (
     workspace_id TEXT COLLATE "C" NOT NULL,
     address TEXT NOT NULL,
     agent_id TEXT COLLATE "C" NOT NULL,
+    private_subject_id TEXT COLLATE "C",
     stamp BIGINT NOT NULL,
     memory_sequence BIGINT,
     relations_sequence BIGINT,
     CONSTRAINT workspace_heads_pkey PRIMARY KEY (company_id, workspace_id)
 );
+CREATE INDEX workspace_heads_by_owner ON workspace_heads (company_id, private_subject_id)
+    WHERE private_subject_id IS NOT NULL;
 
 CREATE TABLE workspaces (
     company_id TEXT COLLATE "C" NOT NULL,

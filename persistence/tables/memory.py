@@ -32,8 +32,14 @@ workspace_heads = Table(
     *in_workspace(),
     required("address", TEXT),
     required("agent_id", NAME),
+    optional("private_subject_id", NAME),
     required("stamp", INTEGER),
     *(optional(f"{stream}_sequence", INTEGER) for stream in STREAMS),
+    Index(
+        "workspace_heads_by_owner",
+        *("company_id", "private_subject_id"),
+        postgresql_where=text("private_subject_id IS NOT NULL"),
+    ),
 )
 
 # The catalog: the workspaces that hold records.
