@@ -168,7 +168,7 @@ def outline(response):
     return response.status_code, IDENTIFIER.sub("id", text)
 
 
-def assert_isolated(sample, stranger, second_stranger, guard):
+def assert_isolated(sample, stranger, second_stranger, guard, common=None):
     """Two alike strangers ask, one for the victim's things and one for absent ones, and cannot tell which is which."""
     with guard:
         answer = sample.by(stranger).send()
@@ -176,7 +176,7 @@ def assert_isolated(sample, stranger, second_stranger, guard):
 
     rightful = sample.send()
     assert rightful.is_success
-    asked = json.dumps([sample.path, sample.query, sample.body])
+    asked = json.dumps([sample.path, sample.query, sample.body, common])
     assert not [found for found in IDENTIFIER.findall(rightful.text) if found in answer.text and found not in asked]
 
 
@@ -186,7 +186,8 @@ def test_to_another_company_everything_is_absent(stage, untouched, new_company, 
     # They have the victim's subject names and authority, so only the company differs.
     strangers = [each.admin if sample.client is stage.admin else each.writer for each in (new_company(), new_company())]
 
-    assert_isolated(sample, *strangers, untouched(stage.company))
+    # The master registered all three companies, so each one's first key names it.
+    assert_isolated(sample, *strangers, untouched(stage.company), common=stage.master.credential["id"])
 
 
 @pytest.mark.parametrize("name", SCOPED)
