@@ -178,14 +178,14 @@ def test_five_wrong_passwords_in_a_row_start_a_cooldown_everywhere(acme, second_
 
 
 @pytest.mark.rule("LOGIN-8", "LOGIN-9")
-def test_a_new_password_lifts_the_cooldown_but_not_the_limit_of_eight(acme, globex):
-    id = enrol(acme)["id"]
-    assert statuses(acme, ["wrong"] * 5 + [PASSWORD]) == [401] * 6
+def test_a_new_password_lifts_the_cooldown_but_not_the_limit_of_eight(acme, globex, second_api):
+    id, one_process = enrol(acme)["id"], {"api": second_api}
+    assert statuses(acme, ["wrong"] * 5 + [PASSWORD], **one_process) == [401] * 6
 
     acme.admin.set_account_password(id=id, expected_revision=1, password=PASSWORD)
 
-    assert statuses(acme, [PASSWORD] * 3) == [200, 200, 429]
-    assert attempt(globex).status_code == 401
+    assert statuses(acme, [PASSWORD] * 3, **one_process) == [200, 200, 429]
+    assert attempt(globex, **one_process).status_code == 401
 
 
 @pytest.mark.rule("LOGIN-9")
