@@ -2,7 +2,7 @@
 
 BIN := .venv/bin
 
-.PHONY: serve test lint format client constraints
+.PHONY: serve test bench lint format client constraints
 
 serve:
 	@scripts/setup server
@@ -11,6 +11,13 @@ serve:
 test:
 	@scripts/setup tests
 	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+# Compares Memhold with its peers. For one of the other benchmarks: make bench NAME=search
+NAME := compare
+bench:
+	@scripts/setup tools
+	@scripts/setup server
+	$(BIN)/python -m benchmarks.$(NAME) $(ARGS)
 
 lint:
 	@scripts/setup tools

@@ -19,7 +19,7 @@ class Follower:
         self.version = 2 if kind == MEMORY else 1
         self.stream = "relations" if kind == RELATIONS else "memory"
         self.refusal = KEY_IN_USE if kind == LEGACY else (409, "journal_history_conflict")
-        self._word = {LEGACY: "legacy", MEMORY: "memory", RELATIONS: "relation"}[kind]
+        self.word = {LEGACY: "legacy", MEMORY: "memory", RELATIONS: "relation"}[kind]
 
     @property
     def reference(self):
@@ -45,10 +45,10 @@ class Follower:
         return [item["cursor"] for item in self.page(after=before)["changes"]]
 
     def page(self, limit=256, **query):
-        return self.client.call(f"read_{self._word}_changes", query={"limit": limit} | query)
+        return self.client.call(f"read_{self.word}_changes", query={"limit": limit} | query)
 
     def activate(self):
-        return self.client.call(f"activate_{self._word}_feed")
+        return self.client.call(f"activate_{self.word}_feed")
 
     def command(self, cursor, over=None, *, evidence=None, key=None, **fields):
         """A write that expects the checkpoint `over`, or none. With evidence it is a replacement."""
@@ -63,21 +63,21 @@ class Follower:
 
     def send(self, command):
         verb = "recover" if "evidence_ref" in command else "commit"
-        return self.client.call(f"{verb}_{self._word}_checkpoint", command=command)
+        return self.client.call(f"{verb}_{self.word}_checkpoint", command=command)
 
     def commit(self, cursor, over=None, **options):
         """Return the new checkpoint."""
         return self.send(self.command(cursor, over, **options))["checkpoint"]
 
     def read(self):
-        return self.client.call(f"read_{self._word}_checkpoint", consumer_id=self.consumer_id)
+        return self.client.call(f"read_{self.word}_checkpoint", consumer_id=self.consumer_id)
 
     def receipt(self, revision):
         name = "read_recovery" if self.kind == MEMORY else "read_relation_checkpoint_revision"
         return self.client.call(name, consumer_id=self.consumer_id, revision=revision)
 
     def diagnose(self, witness=None):
-        return self.client.call(f"diagnose_{self._word}_consumer", consumer_id=self.consumer_id, witness=witness)
+        return self.client.call(f"diagnose_{self.word}_consumer", consumer_id=self.consumer_id, witness=witness)
 
 
 def tamper(sql, company, statement, condition="true", *values):

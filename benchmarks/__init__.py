@@ -1,0 +1,1 @@
+"""Measurements of a running server. docs/performance.md says how to run them and holds their figures."""
