@@ -161,6 +161,8 @@ class ScopedMemory(Calls[Runner]):
     @method
     def call(self, operation: str, body: Json | None = None, /, **parameters: Any) -> Flow[Any]:
         """As `Memhold.call`, with this scope filled in too."""
+        if operation == "recallMemory":
+            return self._caller.call(operation, {"scopes": [self.scope], **(body or {})}, parameters)
         if operation_named(operation).takes_body:
             return self._caller.call(operation, {"scope": self.scope, **(body or {})}, parameters)
         return self._caller.call(operation, body, {**self.scope, **parameters})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -38,8 +39,18 @@ def new_payload(fields: Mapping[str, Any]) -> dict[str, Any]:
 def changed_payload(payload: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
     changed = {**payload, "content": dict(payload["content"])}
     for name, value in fields.items():
+        _refuse_nan(name, value)
         if name in _IN_CONTENT:
             changed["content"][_IN_CONTENT[name]] = value
         else:
             changed[name] = value  # The server refuses a name that it does not know.
     return changed
+
+
+def _refuse_nan(name: str, value: Any) -> None:
+    """orjson would write it as null, and the memory would be stored changed."""
+    if isinstance(value, float) and not math.isfinite(value):
+        raise TypeError(f"{name} holds {value}, which JSON cannot.")
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            _refuse_nan(name, item)

@@ -174,8 +174,11 @@ def test_a_likely_slip_is_explained_and_stores_nothing(memory):
             memory.remember_many(one)
     with pytest.raises(TypeError, match="surrogates"):
         memory.remember_many([*["good"] * 1001, "\ud800"])
+    with pytest.raises(TypeError, match="metadata holds nan"):
+        memory.remember("measured", metadata={"scores": [1.0, float("nan")]})
 
     assert texts(memory.records()) == ["kept"]
+    assert len(memory.call("recallMemory", {"query": {"text": "kept"}})["hits"]) == 1
 
 
 def test_no_operation_that_hands_out_a_secret_or_lacks_a_key_for_its_change_is_repeatable():
