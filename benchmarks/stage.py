@@ -45,7 +45,8 @@ def postgres(*, with_pgvector: bool) -> Iterator[str]:
         prefix = TOOLS / "postgres"
         if not prefix.exists():
             installer = shutil.which("micromamba") or shutil.which("conda") or sys.exit("The peers need micromamba.")
-            _run(installer, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", "pgvector")
+            channel = ["--override-channels", "-c", "conda-forge"]
+            _run(installer, "create", "-qy", "-p", prefix, *channel, "postgresql=18", "pgvector")
         os.environ["PATH"] = f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"
     with tempfile.TemporaryDirectory(prefix="memhold-bench-") as folder, cluster.running(Path(folder)) as url:
         yield url

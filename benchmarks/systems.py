@@ -160,7 +160,7 @@ class Memhold(System):
         record = {"episode_type": "Observation", "event_time_millis": number, "content": {"primary": TEXTS[number]}}
         return {"idempotency_key": f"key-{next(self._keys)}", "operation": {"type": "create", "record": record}}
 
-    def _post(self, route: str, space: str, **fields: Any) -> bytes:
+    def _post(self, route: str, space: str, /, **fields: Any) -> bytes:
         body = {"contract_version": 1, "scope": self._scope(space), **fields}
         return request(f"/api/v1/memory/{route}", body, self._token)
 
