@@ -54,6 +54,8 @@ def main(
         click.echo("| --- " * (len(systems) + 3) + "|")
         ratios = {}
         for job in jobs:
+            for system in systems:
+                system.prepare(job)
             for connections in loads:
                 ratio = _report(job, connections, systems, _take_turns(job, connections, systems, rounds, seconds))
                 ratios.setdefault(JOBS[job], ratio)

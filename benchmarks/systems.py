@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator
-from functools import cache
 from itertools import count
 from typing import Any
 from urllib.parse import urlencode
@@ -17,7 +16,7 @@ BULK = 100
 _PAGES = 64
 _UUID = re.compile(rb'id":"([0-9a-f-]{36})"')
 _TEXT = re.compile(rb'"(m\d+ [a-z ]+)"')
-_nearest = cache(corpus.nearest)
+_NEAREST = [corpus.nearest(query) for query in range(len(QUERIES))]
 
 
 def expect(condition: object, body: bytes) -> None:
@@ -56,7 +55,10 @@ class System(ABC):
             self.ids[number] = yield from self.store("stored", number, with_vector=with_vectors)
 
         drive(self.url, job, connections=16, operations=STORED)
-        if self.does("create_spread"):
+
+    def prepare(self, job: str) -> None:
+        """Only now are the other workspaces made. In its statistics they would give LangGraph a bad plan for reads."""
+        if job == "create_spread" and self.does(job):
             drive(self.url, self.create_spread, connections=16, operations=SPREAD)
 
     def create_spread(self, number: int) -> Exchange:
@@ -82,7 +84,7 @@ class System(ABC):
         body = yield self.search_request(query)
         found = {text.decode() for text in _TEXT.findall(body)}
         expect(found, body)
-        self.neighbours_found += len(found & _nearest(query))
+        self.neighbours_found += len(found & _NEAREST[query])
         self.neighbours_sought += 10
 
     def bulk(self, number: int) -> Exchange:

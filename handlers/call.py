@@ -71,13 +71,16 @@ class Call:
         """Run `work` with one snapshot and one clock value."""
         return await self.storage.snapshot(lambda conn: work(conn, Judge(Store(conn), now_millis())))
 
+    async def glance(self, work: Callable[[Connection, Judge], R]) -> R:
+        """Like `read`, and quicker if `work` takes one statement. If it takes more, it runs twice."""
+        return await self.storage.glance(lambda conn: work(conn, Judge(Store(conn), now_millis())))
+
     async def retrieve(self, work: Callable[[Connection, Judge], R]) -> R:
         await self.take_slot()
         return await self.read(work)
 
     async def register_agent(self, workspace: Workspace) -> None:
-        (registration,) = await self.storage.look_up((Registration, workspace, (workspace.agent_id,)))
-        if registration is None:
+        if not await self.storage.is_registered(workspace):
             first = Registration.by_request(workspace, self.caller.author, now_millis())
             await self.storage.run(agents.register, workspace.company_id, first)
 

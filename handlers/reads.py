@@ -3,7 +3,6 @@
 from typing import Any
 
 from domain import queries
-from domain.agents import Registration
 from domain.cursors import Cursors
 from domain.eligibility import Judge
 from domain.errors import RecordNotFound
@@ -24,28 +23,26 @@ async def read_memory(call: Call) -> Json:
         return record if record and judge.is_eligible(workspace, record) else None
 
     # A plain record answers for itself, so it needs no snapshot and can share a statement with other reads.
-    record, registration = await call.storage.look_up(
-        (Record, workspace, (record_id,)), (Registration, workspace, (workspace.agent_id,))
-    )
+    (record,) = await call.storage.look_up((Record, workspace, (record_id,)))
     if not isinstance(record, Record) or record.own_fault(now_millis()):
         raise RecordNotFound
     if record.sources and (record := await call.read(read_with_sources)) is None:
         raise RecordNotFound
-    if registration is None:
-        await call.register_agent(workspace)
+    await call.register_agent(workspace)
     return scoped_reply(workspace, record=record.json())
 
 
 @scoped
 async def read_memory_batch(call: Call, workspace: Workspace) -> Json:
-    batch = await call.retrieve(lambda conn, judge: queries.read_batch(judge, workspace, call.input["record_ids"]))
+    await call.take_slot()
+    batch = await call.glance(lambda conn, judge: queries.read_batch(judge, workspace, call.input["record_ids"]))
     return scoped_reply(workspace, batch=batch)
 
 
 @scoped
 async def query_memory(call: Call, workspace: Workspace) -> Json:
     query = call.input["filter"]
-    page = await call.read(lambda conn, judge: queries.page_by_id(judge, scans.by_id(conn, workspace, query), query))
+    page = await call.glance(lambda conn, judge: queries.page_by_id(judge, scans.by_id(conn, workspace, query), query))
     return scoped_reply(workspace, page=page)
 
 
@@ -62,7 +59,8 @@ async def query_memory_ordered(call: Call, workspace: Workspace) -> Json:
             **queries.report(judge, page),
         }
 
-    return scoped_reply(workspace, page=await call.retrieve(read))
+    await call.take_slot()
+    return scoped_reply(workspace, page=await call.glance(read))
 
 
 class OrderedCursors(Cursors):

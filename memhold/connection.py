@@ -1,11 +1,12 @@
 """One client's connection: uvicorn's, with request IDs and with bounds on what a slow or careless client can hold.
 
-No request sets a timer. Once a second, `drop_slow` looks at what each connection is waiting for.
+No request sets a timer. Once a second, `close_idle` and `drop_slow` look at what each connection is waiting for.
 """
 
 import asyncio
 from collections.abc import Iterable
 from random import getrandbits
+from typing import cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -19,12 +20,36 @@ MOST_CONNECTIONS = 8192
 _MOST_HEAD_BYTES = 65_536
 _MOST_PIPELINED = 128
 _MOST_UNSENT_BYTES = 256 * 2**20
+# Longer than clients and proxies keep an idle connection, so that we do not close one as they reuse it.
+_IDLE_SECONDS = 75
 _MALFORMED = InvalidRequest(f"The request is not valid HTTP, or its head is over {_MOST_HEAD_BYTES:,} bytes.")
+
+
+class _JoiningTransport:
+    """Holds a reply's head until its body comes. As two packets, they would wake the client twice."""
+
+    __slots__ = ("_head", "_transport")
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
+
+    def close(self) -> None:
+        self._transport.close()
 
 
 class Connection(HttpToolsProtocol):
     waited_seconds = 0
     """How long the client has kept us waiting since its last request's head."""
+    idle_seconds: int | None = None
+    """How long ago the last reply was sent, if no byte has come since."""
     _head_bytes = 0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -34,6 +59,7 @@ class Connection(HttpToolsProtocol):
             transport.abort()
 
     def data_received(self, data: bytes) -> None:
+        self.idle_seconds = None
         self._head_bytes += len(data)
         super().data_received(data)
         if self._head_bytes > _MOST_HEAD_BYTES:
@@ -50,10 +76,21 @@ class Connection(HttpToolsProtocol):
         super().on_headers_complete()
         request_id = self.scope[REQUEST_ID] = f"{getrandbits(64):016x}"  # type: ignore[literal-required]
         self.cycle.default_headers = [*self.cycle.default_headers, (b"x-request-id", request_id.encode())]
+        # uvicorn writes no body in reply to HEAD, and one more head for 100-continue.
+        if self.scope["method"] != "HEAD" and not self.expect_100_continue:
+            self.cycle.transport = cast(asyncio.Transport, _JoiningTransport(self.transport))
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
         super().on_body(body)
+
+    def on_response_complete(self) -> None:
+        """As uvicorn's, less the timer that it would set and cancel for every request."""
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
+            self.idle_seconds = 0
 
     def send_400_response(self, msg: str) -> None:
         if self.transport.is_closing():
@@ -76,15 +113,22 @@ class Connection(HttpToolsProtocol):
         if self.transport.get_write_buffer_size():
             return True
         if self.cycle is None or self.cycle.response_complete:
-            return self.timeout_keep_alive_task is None  # An idle connection has a timer, until a byte arrives.
+            return self.idle_seconds is None
         return self.cycle.more_body and not self.flow.read_paused and not self.cycle.waiting_for_100_continue
 
     def _head_size(self) -> int:
         return len(self.url) + sum(len(name) + len(value) + len(": \r\n") for name, value in self.headers)
 
 
+def close_idle(connections: Iterable[Connection]) -> None:
+    for connection in list(connections):
+        if connection.idle_seconds is not None:
+            connection.idle_seconds += 1
+            if connection.idle_seconds > _IDLE_SECONDS:
+                connection.transport.close()
+
+
 def drop_slow(connections: Iterable[Connection], patience_seconds: int) -> None:
-    """Call this once a second."""
     unsent = 0
     waiting = [connection for connection in connections if connection.awaits_client()]
     for connection in sorted(waiting, key=lambda each: each.waited_seconds):

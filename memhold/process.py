@@ -1,6 +1,8 @@
-"""What every Memhold process sets up first: logging and signals."""
+"""What every Memhold process sets up first: logging, signals and threads."""
 
+import os
 import signal
+import sys
 from types import FrameType
 
 from memhold import logs
@@ -9,6 +11,10 @@ from memhold import logs
 def prepare() -> None:
     logs.configure()
     _unwind_on_signals()
+    # NumPy reads this when it is imported. Its extra threads would spin between searches, on the database's cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The event loop waits this long for a busy thread, several times in each request.
+    sys.setswitchinterval(0.0005)
 
 
 def _unwind_on_signals() -> None:

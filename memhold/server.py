@@ -11,13 +11,11 @@ import uvicorn
 
 from memhold import logs
 from memhold.app import create_app
-from memhold.connection import MOST_CONNECTIONS, Connection, drop_slow
+from memhold.connection import MOST_CONNECTIONS, Connection, close_idle, drop_slow
 from memhold.listener import BACKLOG
 from memhold.settings import Settings
 
 _GRACE_SECONDS = 10
-# Longer than clients and proxies keep an idle connection, so that we do not close one as they reuse it.
-_KEEP_ALIVE_SECONDS = 75
 _TICKS_A_SECOND = 10
 
 
@@ -38,7 +36,9 @@ class _Server(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         if counter % _TICKS_A_SECOND == 0:
-            drop_slow(cast(set[Connection], self.server_state.connections), self._settings.client_timeout_seconds)
+            connections = cast(set[Connection], self.server_state.connections)
+            close_idle(connections)
+            drop_slow(connections, self._settings.client_timeout_seconds)
         return await super().on_tick(counter)
 
 
@@ -56,7 +56,6 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], obje
         access_log=False,
         server_header=False,
         backlog=BACKLOG,
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     _Server(config, settings, on_ready).run([listener])

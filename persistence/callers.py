@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import orjson
-from sqlalchemy import Connection, Text, any_, bindparam, cast, func, null, select
+from sqlalchemy import Connection, Text, any_, bindparam, cast, func, literal_column, null, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from domain.authority import Caller
@@ -24,11 +24,14 @@ _CALLER = (
 )
 _IS_LIVE = credentials.c.revoked_at_millis.is_(None)
 
-_BY_KEY = select(credentials.c.verifier, null(), *_CALLER, null()).where(
+# It changes with every restore: a logical one makes the table anew, and any other starts another server.
+_HISTORY = literal_column("pg_relation_filenode('agents') || ' ' || pg_postmaster_start_time()", Text)
+
+_BY_KEY = select(credentials.c.verifier, null(), *_CALLER, null(), _HISTORY).where(
     credentials.c.credential_id == any_(_IDS), _IS_LIVE
 )
 _BY_SESSION = select(
-    sessions.c.verifier, sessions.c.expires_at_millis, *_CALLER, cast(sessions.c.session_id, Text)
+    sessions.c.verifier, sessions.c.expires_at_millis, *_CALLER, cast(sessions.c.session_id, Text), _HISTORY
 ).where(
     sessions.c.session_id == any_(_IDS),
     joining(credentials, sessions, "company_id", "credential_id"),
@@ -37,22 +40,24 @@ _BY_SESSION = select(
 )
 
 
-def identify(conn: Connection, tokens: list[Token]) -> list[Caller | Exception]:
+def identify(conn: Connection, tokens: list[Token]) -> tuple[list[Caller | Exception], str | None]:
+    """Return the callers and, if any was found, a name for the history that the database is in."""
     rows = _find(conn, _BY_KEY, {token.id for token in tokens if not token.is_session})
     rows |= _find(conn, _BY_SESSION, {token.id for token in tokens if token.is_session})
     now = now_millis()
-    return [_caller(token, rows.get(token.id), now) or Unauthorized() for token in tokens]
+    history = next((row[-1] for row in rows.values()), None)
+    return [_caller(token, rows.get(token.id), now) or Unauthorized() for token in tokens], history
 
 
 def _find(conn: Connection, statement: Query, ids: set[str]) -> dict[str, AnyRow]:
     rows = conn.execute(statement, {"ids": ",".join(ids)}).all() if ids else []
-    return {(row[-1] or row[3]).replace("-", ""): row for row in rows}
+    return {(row[-2] or row[3]).replace("-", ""): row for row in rows}
 
 
 def _caller(token: Token, row: AnyRow | None, now: int) -> Caller | None:
     if row is None:
         return None
-    verifier, session_expiry, *columns = row
+    verifier, session_expiry, *columns, _ = row
     if not token.matches(verifier) or has_expired(session_expiry, now):
         return None
     caller = _parsed(*columns)

@@ -7,18 +7,20 @@ SQLAlchemy suspends it at each statement. An operator command calls the same fun
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import orjson
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import LockNotAvailable
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, Executable, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.util.concurrency import await_
 
 from domain.errors import Busy, MemholdError
 from persistence import link
+from persistence.runner import Runner
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -86,7 +88,7 @@ class Lane:
         self._commits = isolation_level != "AUTOCOMMIT"
         self._read_only = read_only
         self._free = asyncio.Semaphore(size)
-        self._idle: list[AsyncConnection] = []
+        self._idle: list[tuple[AsyncConnection, Runner]] = []
 
     async def __call__(self, work: Callable[Concatenate[Connection, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         await self._take_turn()
@@ -102,7 +104,7 @@ class Lane:
 
     async def close(self) -> None:
         while self._idle:
-            await _discard(self._idle.pop())
+            await _discard(self._idle.pop()[0])
 
     async def _take_turn(self) -> None:
         if not self._free.locked():
@@ -114,16 +116,16 @@ class Lane:
             raise Busy from None
 
     async def _attempt(self, work: Callable[[Connection], R]) -> R:
-        conn = self._idle.pop() if self._idle else await self._connect()
+        conn, runner = held = self._idle.pop() if self._idle else (await self._connect(), Runner())
         try:
-            result = await conn.run_sync(self._run, work)
+            result = await runner(partial(self._run, cast(Connection, conn.sync_connection), work))
         except MemholdError:
-            self._idle.append(conn)
+            self._idle.append(held)
             raise
         except BaseException:
             await _discard(conn)
             raise
-        self._idle.append(conn)
+        self._idle.append(held)
         return result
 
     def _run(self, conn: Connection, work: Callable[[Connection], R]) -> R:
@@ -159,6 +161,22 @@ class _ConnectionLost(Exception):
     """The connection broke before any COMMIT was sent, so the work can run again."""
 
 
+class _NeedsSnapshot(MemholdError):
+    code = ""
+
+
+class _OneStatement:
+    """Stands in for a connection, and refuses a second statement."""
+
+    def __init__(self, conn: Connection) -> None:
+        self._unused = [conn]
+
+    def execute(self, statement: Executable, parameters: Any) -> Any:
+        if not self._unused:
+            raise _NeedsSnapshot
+        return self._unused.pop().execute(statement, parameters)
+
+
 async def _discard(conn: AsyncConnection) -> None:
     await conn.invalidate()
     await conn.close()
@@ -177,6 +195,13 @@ class Database:
         self.transaction = Lane(engine, 3, "READ COMMITTED")
         self.locking = Lane(engine, 6, "READ COMMITTED")
         """For transactions that wait for a workspace's lock."""
+
+    async def glance(self, work: Callable[[Connection], R]) -> R:
+        """Like `snapshot`, for work that seldom needs a second statement. One is a snapshot with no transaction."""
+        try:
+            return await self.run(lambda conn: work(cast(Connection, _OneStatement(conn))))
+        except _NeedsSnapshot:
+            return await self.snapshot(work)
 
     async def close(self) -> None:
         for lane in (self.merged, self.run, self.snapshot, self.transaction, self.locking):

@@ -5,11 +5,16 @@ import logging
 import os
 import socket
 from contextlib import suppress
+from functools import cached_property
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from psycopg import AsyncConnection, OperationalError
+from psycopg.abc import PQGen
 from psycopg.errors import ConnectionTimeout
+from psycopg.waiting import Ready, Wait
+
+R = TypeVar("R")
 
 _log = logging.getLogger(__name__)
 
@@ -30,15 +35,56 @@ DEFAULTS = {
 
 
 class _Link(AsyncConnection[Any]):
-    _asked_at: float | None = None
+    """psycopg sets a timer and registers its socket with the loop for each exchange, which is a fifth of its cost."""
 
-    async def wait(self, *args: Any, **kwargs: Any) -> Any:
-        """Every exchange passes through here, so it notes the time and sets no timer."""
+    _asked_at: float | None = None
+    _ready: asyncio.Future[Ready] | None = None
+    _is_listening = False
+
+    @cached_property
+    def _socket(self) -> socket.socket:
+        """A descriptor of our own, since libpq closes its one without telling the loop."""
+        return socket.socket(fileno=os.dup(self.fileno()))
+
+    async def wait(self, gen: PQGen[R], *args: Any, **kwargs: Any) -> R:
         self._asked_at = monotonic()
         try:
-            return await super().wait(*args, **kwargs)
+            wanted = next(gen)
+            while True:
+                wanted = gen.send(await self._when_ready(wanted))
+        except StopIteration as end:
+            return cast(R, end.value)
         finally:
-            self._asked_at = None
+            self._asked_at = self._ready = None
+
+    async def close(self) -> None:
+        if own := self.__dict__.pop("_socket", None):
+            asyncio.get_running_loop().remove_reader(own.fileno())
+            asyncio.get_running_loop().remove_writer(own.fileno())
+            own.close()
+        await super().close()
+
+    def _when_ready(self, wanted: int) -> asyncio.Future[Ready]:
+        loop = asyncio.get_running_loop()
+        if not self._is_listening:
+            loop.add_reader(self._socket.fileno(), self._on_readable)
+            self._is_listening = True
+        if wanted != Wait.R:
+            loop.add_writer(self._socket.fileno(), self._on_writable)
+        self._ready = loop.create_future()
+        return self._ready
+
+    def _on_readable(self) -> None:
+        if self._ready is None:  # Nobody will read it before the next exchange.
+            asyncio.get_running_loop().remove_reader(self._socket.fileno())
+            self._is_listening = False
+        elif not self._ready.done():
+            self._ready.set_result(Ready.R)
+
+    def _on_writable(self) -> None:
+        asyncio.get_running_loop().remove_writer(self._socket.fileno())
+        if self._ready and not self._ready.done():
+            self._ready.set_result(Ready.W)
 
     def keep_watching(self) -> None:
         """Keepalives miss a frozen PostgreSQL, whose kernel still answers them."""
@@ -50,8 +96,8 @@ class _Link(AsyncConnection[Any]):
 
     def _hang_up(self) -> None:
         _log.warning("PostgreSQL has not answered for %d seconds; dropping the connection.", SILENCE_SECONDS)
-        with suppress(OSError, OperationalError), socket.socket(fileno=os.dup(self.fileno())) as same:
-            same.shutdown(socket.SHUT_RDWR)
+        with suppress(OSError, OperationalError):
+            self._socket.shutdown(socket.SHUT_RDWR)
 
 
 class Dialer:

@@ -18,7 +18,6 @@ from sqlalchemy import (
     case,
     cast,
     func,
-    literal,
     null,
     select,
     true,
@@ -31,7 +30,7 @@ from domain.records import Record
 from domain.values import FIRST_UUID, LAST_UUID, MIB, Json
 from domain.workspaces import Workspace
 from persistence import catalog
-from persistence.sql import LARGEST_INTEGER, Query, joining, matching, rows_in
+from persistence.sql import LARGEST_INTEGER, Query, constant, joining, matching, rows_in
 from persistence.tables.columns import INTEGER, UUID
 from persistence.tables.memory import IN_CREATION_ORDER, records, workspaces
 
@@ -121,7 +120,7 @@ def _beyond(columns: list[Any], bound: list[Any], order: str) -> ColumnElement[b
 
 def _capped(candidates: Subquery, names: tuple[str, ...], order: str, *extra: str) -> Query:
     """The leading candidates, as far as the one that reaches the byte limit. The rest are never decompressed."""
-    size = func.coalesce(func.octet_length(candidates.c.body), 0)
+    size = func.coalesce(func.octet_length(candidates.c.body), constant(0))
     total = func.sum(size).over(order_by=_ordered(candidates, names, order), rows=(None, 0))
     sized = select(candidates, total.label("total"), size.label("size")).subquery()
     return (
@@ -132,7 +131,7 @@ def _capped(candidates: Subquery, names: tuple[str, ...], order: str, *extra: st
             cast(sized.c.record_id, Text).label("id"),
         )
         .add_columns(*(sized.c[name] for name in ("deleted", "checksum", "body", *extra)))
-        .where(sized.c.total - sized.c.size < _MOST_BYTES)
+        .where(sized.c.total - sized.c.size < constant(_MOST_BYTES))
         .order_by(*_ordered(sized, names, order))
     )
 
@@ -153,8 +152,8 @@ def _merged_by_creation(order: str) -> Query:
     chosen = rows_in("chosen", [records.c.workspace_id])
     # Within the cursor's millisecond, a workspace lies wholly to one side of it, unless it is the cursor's own.
     after_record = case(
-        (chosen.c.workspace_id > _AFTER_WORKSPACE, literal(FIRST_UUID, UUID)),
-        (chosen.c.workspace_id < _AFTER_WORKSPACE, literal(LAST_UUID, UUID)),
+        (chosen.c.workspace_id > _AFTER_WORKSPACE, constant(FIRST_UUID)),
+        (chosen.c.workspace_id < _AFTER_WORKSPACE, constant(LAST_UUID)),
         else_=_AFTER_RECORD,
     )
     own_order = ("created_at_millis", "record_id")

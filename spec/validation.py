@@ -15,7 +15,7 @@ class Schema:
     """One schema, compiled once. Its `$ref`s point into the document."""
 
     def __init__(self, node: Json) -> None:
-        self._root = node | {"components": {"schemas": load()["components"]["schemas"]}}
+        self._root = node | {"components": {"schemas": _components()}}
         self._validator = Draft202012Validator(self._root, validate_formats=True, keywords=KEYWORDS)
         self._normalise = normaliser(node)
 
@@ -33,6 +33,14 @@ class Schema:
 def check(schema_name: str, value: Any) -> Any:
     """Parse a value that did not arrive over HTTP, such as a command-line argument."""
     return _named(schema_name).parse(value)
+
+
+@cache
+def _components() -> Json:
+    """jsonschema-rs checks a whole bound twenty times as fast as a fractional one, and a vector has many values."""
+    schemas = load()["components"]["schemas"]
+    quick = {"type": "number", "if": {"minimum": -(2**31), "maximum": 2**31}, "else": schemas["Float32"]}
+    return {**schemas, "Float32": quick}
 
 
 @cache
