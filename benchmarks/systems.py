@@ -59,7 +59,7 @@ class System(ABC):
     def prepare(self, job: str) -> None:
         """Only now are the other workspaces made. In its statistics they would give LangGraph a bad plan for reads."""
         if job == "create_spread" and self.does(job):
-            drive(self.url, self.create_spread, connections=16, operations=SPREAD)
+            drive(self.url, self.create_spread, connections=16, operations=5 * SPREAD)
 
     def create_spread(self, number: int) -> Exchange:
         yield from self.store(f"spread{number % SPREAD}", self._unstored(), with_vector=False)

@@ -7,6 +7,7 @@ import pytest
 
 from conformance import clock
 from conformance.client import SCOPE, at_once, refused
+from conformance.companies import Company
 from conformance.storage import dump, failing_writes
 
 
@@ -193,3 +194,19 @@ def test_stored_memory_alone_registers_nobody(acme, sql, start_server):
     assert agents(acme) == []
     acme.writer.on(api).records()
     assert names(agents(acme)) == ["clerk"]
+
+
+@pytest.mark.rule("AGT-1")
+def test_an_agent_that_a_restore_took_away_is_registered_again(fresh_database, start_server, tmp_path):
+    server = start_server(database=fresh_database)
+    company = Company(server.api.client(fresh_database.issue("bootstrap-master", "operator")["secret"]))
+    writer = company.writer
+    assert fresh_database.run("backup", tmp_path / "dump").returncode == 0
+    for _ in range(2):
+        writer.records()
+
+    assert fresh_database.run("restore", tmp_path / "dump", "--overwrite").returncode == 0
+    assert agents(company) == []
+    writer.records()
+
+    assert names(agents(company)) == ["clerk"]

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from conformance.client import SCOPE, Refused, at_once, payload, refused
+from conformance.following import MEMORY, Follower
 from conformance.storage import compact, dump, failing_writes, stalled
 
 EXPIRED = {"valid_until_millis": 1}
@@ -167,6 +168,26 @@ def test_what_was_acknowledged_survives_a_kill_and_holds_on_every_server(acme, s
     acme.revoke(writer)
     with refused(401):
         writer.records()
+
+
+@pytest.mark.rule("CMD-9")
+def test_a_run_of_creates_still_knows_its_keys_and_sees_another_server(acme, start_server):
+    writer, elsewhere = acme.writer, acme.writer.on(start_server().api)
+
+    def run():  # After a few, the server does not read before it creates.
+        return [writer.create() for _ in range(6)]
+
+    first = writer.create(key="k")
+    made = [first, *run()]
+    assert writer.create(key="k") == first
+    made += run()
+    with refused(409, "idempotency_conflict"):
+        writer.create("Other text.", key="k")
+    made += [*run(), elsewhere.create(), *run()]
+
+    changes = Follower(writer, MEMORY).page(limit=100)["changes"]
+    assert [item["change"]["record_id"] for item in changes] == [receipt["record_id"] for receipt in made]
+    assert len(writer.records()) == len(made)
 
 
 @pytest.mark.rule("CMD-10")

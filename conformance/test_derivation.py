@@ -211,5 +211,5 @@ def test_statements_grow_with_depth_and_not_with_the_page(fresh_database, start_
 
     assert all(entry["record"] for entry in read_batch(writer, levels[8])["entries"])
     batches = [statements(read_batch, writer, page) for page in (levels[8][:1], levels[8], levels[4])]
-    assert batches == [9, 9, 5]
-    assert [statements(writer.query_memory_ordered, query={"limit": limit}) for limit in (1, 100)] == [9, 9]
+    assert batches == [10, 10, 6]  # The first is tried alone, and again in a snapshot.
+    assert [statements(writer.query_memory_ordered, query={"limit": limit}) for limit in (1, 100)] == [10, 10]

@@ -300,6 +300,18 @@ def test_damage_at_a_position_that_a_page_relies_on_fails_it(acme, sql, kind, po
         feed.page(after=first, through=second)
 
 
+@pytest.mark.parametrize("damage", ["UPDATE events SET salt = 'x'", "DELETE FROM events"])
+@pytest.mark.rule("FEED-10")
+def test_a_damaged_tip_stops_a_run_of_creates(acme, sql, damage):
+    for _ in range(6):  # By now the server does not read before it creates.
+        acme.writer.create()
+    tamper(sql, acme, damage, "sequence = 6")
+
+    with refused(*DAMAGED):
+        acme.writer.create()
+    assert len(acme.writer.records()) == 6
+
+
 @pytest.mark.rule("FEED-10")
 def test_a_damaged_tip_stops_writes_to_its_own_journal_only(acme, sql):
     relations = Follower(acme.writer, RELATIONS)

@@ -168,6 +168,19 @@ def test_a_head_is_bounded_whether_or_not_it_ends(cluster, size, end, status):
         assert answer(connection)[0] == status
 
 
+@pytest.mark.rule("OPS-2")
+def test_a_reply_with_no_body_and_one_after_100_continue_both_arrive(cluster, acme):
+    head, _, body = wire(acme.writer, "query_memory_ordered", query={}).partition(b"\r\n\r\n")
+    with connect(cluster.server.url) as connection:
+        connection.sendall(b"HEAD /health HTTP/1.1\r\n\r\n")
+        assert re.match(rb"HTTP/1.1 405 .*x-request-id: ", connection.recv(4096), re.DOTALL)
+
+        connection.sendall(head + b"\r\nExpect: 100-continue\r\n\r\n")
+        assert connection.recv(4096) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        connection.sendall(body)
+        assert answer(connection) == (200, None)
+
+
 def test_hundreds_of_heavy_reads_at_once_are_all_served(cluster, acme):
     read = wire(acme.writer, "query_memory_ordered", query={})
 

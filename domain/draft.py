@@ -86,6 +86,10 @@ class Draft:
         return self._extend(self.activate(stream).followed_by(self.workspace, change))
 
     @property
+    def sequences(self) -> dict[str, int | None]:
+        return self.head.sequences | {stream: tip.sequence for stream, tip in self.tips.items()}
+
+    @property
     def agent_is_registered(self) -> bool:
         return self.head.agent_is_registered or self.registration is not None
 

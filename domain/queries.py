@@ -1,6 +1,9 @@
 """Reads of several records: by ID, and by filter."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 from uuid import UUID
 
@@ -12,6 +15,7 @@ from domain.values import MIB, Json
 from domain.workspaces import Workspace
 
 R = TypeVar("R")
+Found = tuple[Workspace, Record]
 
 MAX_RECORD_BYTES = 8 * MIB
 
@@ -35,15 +39,20 @@ class Position(NamedTuple):
         return cls(int.from_bytes(raw[:8], signed=True), raw[24:].hex(), str(UUID(bytes=raw[8:24])))
 
 
-class Found(NamedTuple):
-    workspace: Workspace
-    record: Record
+@dataclass(slots=True)
+class Row:
+    """What a scan meets. A record outside the caller's selection is passed over unread."""
 
-
-class Row(NamedTuple):
-    position: Position
+    created_at_millis: int
+    workspace_id: str
+    record_id: str
     found: Found | None
-    """None for a record outside the caller's selection, which is passed over unread."""
+    size: int
+    matches: bool = False
+
+    @property
+    def position(self) -> Position:
+        return Position(self.created_at_millis, self.workspace_id, self.record_id)
 
 
 class Entry(NamedTuple):
@@ -87,30 +96,30 @@ def page_by_id(judge: Judge, chunks: Iterable[list[Row]], query: Json) -> Json:
     """The one query with no byte budget and no lookahead. It judges every record, then filters."""
     filters = Filters.of(query)
 
-    def keep(found: Found) -> Record | None:
-        return found.record if judge.is_eligible(*found) and filters.match(found.record) else None
+    def keep(workspace: Workspace, record: Record) -> Record | None:
+        return record if judge.is_eligible(workspace, record) and filters.match(record) else None
 
     page = _scan(judge, chunks, query, lambda record: True, keep, byte_limit=float("inf"))
     is_full = len(page.results) == query["limit"] or page.examined == query["scan_limit"]
     return {
         "records": [record.json() for record in page.results],
-        "next_after": page.last.position.record_id if is_full and page.last else None,
+        "next_after": page.last.record_id if is_full and page.last else None,
         "scanned_records": page.examined,
         "dependency_work": judge.dependency_work(),
     }
 
 
 def scan_eligible(judge: Judge, chunks: Iterable[list[Row]], query: Json) -> Scan[Row, Record]:
-    def keep(found: Found) -> Record | None:
-        return found.record if judge.is_eligible(*found) else None
+    def keep(workspace: Workspace, record: Record) -> Record | None:
+        return record if judge.is_eligible(workspace, record) else None
 
     return _scan(judge, chunks, query, Filters.of(query).match, keep)
 
 
 def scan_inventory(judge: Judge, chunks: Iterable[list[Row]], query: Json, view: str) -> Scan[Row, Entry]:
-    def keep(found: Found) -> Entry | None:
-        eligibility = judge.explain(*found)
-        return Entry(*found, eligibility) if view == "retained" or eligibility["eligible"] else None
+    def keep(workspace: Workspace, record: Record) -> Entry | None:
+        eligibility = judge.explain(workspace, record)
+        return Entry(workspace, record, eligibility) if view == "retained" or eligibility["eligible"] else None
 
     return _scan(judge, chunks, query, Filters.of(query).match, keep)
 
@@ -130,23 +139,20 @@ def _scan(
     chunks: Iterable[list[Row]],
     query: Json,
     matches: Callable[[Record], bool],
-    keep: Callable[[Found], R | None],
+    keep: Callable[[Workspace, Record], R | None],
     byte_limit: float = MAX_RECORD_BYTES,
 ) -> Scan[Row, R]:
-    matching: dict[Position, Found] = {}
-
-    def rows() -> Iterator[Row]:
-        for chunk in chunks:
-            matching.clear()
-            matching.update((position, found) for position, found in chunk if found and matches(found.record))
-            judge.prepare(matching.values())
-            yield from chunk
+    def prepared(chunk: list[Row]) -> list[Row]:
+        for row in chunk:
+            row.matches = row.found is not None and matches(row.found[1])
+        judge.prepare([row.found for row in chunk if row.found and row.matches])
+        return chunk
 
     return scan(
-        rows(),
-        lambda row: keep(matching[row.position]) if row.position in matching else None,
+        chain.from_iterable(map(prepared, chunks)),
+        lambda row: keep(*row.found) if row.found and row.matches else None,
         limit=query["limit"],
         scan_limit=query["scan_limit"],
         byte_limit=byte_limit,
-        size=lambda row: row.found.record.size if row.found else 0,
+        size=attrgetter("size"),
     )

@@ -65,11 +65,12 @@ class Record(Document):
 
     def own_fault(self, now: int) -> str | None:
         """Why the record is withheld whatever its sources say, if it is."""
-        if self.fields["payload"] is None:
+        fields = self.fields
+        if (payload := fields["payload"]) is None:
             return "deleted"
-        if (review := self.fields.get("review")) and review["disposition"] == "rejected":
+        if "review" in fields and fields["review"]["disposition"] == "rejected":
             return "rejected"
-        return "expired" if self.is_expired(now) else None
+        return "expired" if has_expired(payload["valid_until_millis"], now) else None
 
     def _next(self, now: int) -> Json:
         return self.fields | {"revision": self.revision + 1, "modified_at_millis": now}

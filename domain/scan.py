@@ -34,7 +34,7 @@ def scan(
     size: Callable[[T], int] = lambda item: 0,
 ) -> Scan[T, R]:
     """Limits are tested only when another item is waiting, so any stop but `exhausted` means that there is more."""
-    found = Scan[T, R]()
+    found: Scan[T, R] = Scan()
     for item in items:
         item_bytes = size(item)
         if len(found.results) == limit:

@@ -33,7 +33,7 @@ async def query_company_memory(call: Call) -> Json:
         page = queries.scan_inventory(judge, scans.by_id(conn, workspace, query), query, query["view"])
         last = page.resume_after
         return page.results, {
-            "next_after": last.position.record_id if last else None,
+            "next_after": last.record_id if last else None,
             **queries.report(judge, page),
         }
 

@@ -24,8 +24,8 @@ _CALLER = (
 )
 _IS_LIVE = credentials.c.revoked_at_millis.is_(None)
 
-# It changes with every restore: a logical one makes the table anew, and any other starts another server.
-_HISTORY = literal_column("pg_relation_filenode('agents') || ' ' || pg_postmaster_start_time()", Text)
+# It changes with every restore: a logical one writes this row anew, and any other starts another server.
+_HISTORY = literal_column("(SELECT xmin FROM alembic_version) || ' ' || pg_postmaster_start_time()", Text)
 
 _BY_KEY = select(credentials.c.verifier, null(), *_CALLER, null(), _HISTORY).where(
     credentials.c.credential_id == any_(_IDS), _IS_LIVE

@@ -8,26 +8,44 @@ all that the decision rested on still holds. Journal positions therefore become 
 import random
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple, cast
 
-from sqlalchemy import CTE, Connection, Table, any_, column, delete, func, select, true
+from sqlalchemy import (
+    CTE,
+    ColumnElement,
+    Connection,
+    Table,
+    TableValuedAlias,
+    any_,
+    column,
+    delete,
+    exists,
+    func,
+    select,
+    text,
+    true,
+)
 from sqlalchemy.dialects.postgresql import JSONB, Insert, insert
 
 from domain.draft import Command, Draft
 from domain.embeddings import Binding
-from domain.journal import STREAMS, Head
+from domain.journal import MEMORY, STREAMS, Head
+from domain.receipts import Receipt
 from domain.records import Record
 from domain.stored import Place
 from domain.values import Json, now_millis
 from domain.workspaces import Workspace
 from persistence import heads
+from persistence.own_heads import OwnHead, OwnHeads
 from persistence.sql import Query, constant, joining, rows_in, upsert
 from persistence.store import TABLES, Store, own_columns
 from persistence.tables.columns import TEXT
-from persistence.tables.memory import agents, workspace_heads, workspaces
+from persistence.tables.memory import agents, events, receipts, workspace_heads, workspaces
 from persistence.tables.search import embeddings
 
 Commands = Mapping[Workspace, Sequence[Command[Any]]]
+Presumed = Mapping[Workspace, OwnHead]
 Outcomes = dict[Workspace, list[Any]]
 """For each command, its result or the error that refused it."""
 
@@ -46,50 +64,57 @@ _REGISTER = _Write("new_agents", insert(agents).on_conflict_do_nothing())
 _TOMBSTONES = "tombstones"
 _ROW_ADDRESS = column("ctid", TEXT)
 _WRITES = {write.name: write for write in (*_ADD.values(), *_REPLACE.values(), _CATALOGUE, _REGISTER)}
+_PRESUMED = "presumed"
+_PARTS = frozenset({*_WRITES, _TOMBSTONES, _PRESUMED})
+"""What only some drafts have. A statement is made for each mix of them."""
 
 
-def commit_unopposed(conn: Connection, commands: Commands) -> Outcomes:
+def commit_unopposed(conn: Connection, commands: Commands, own: OwnHeads, presumed: Presumed) -> Outcomes:
     """Commit to the workspaces that need no waiting, and leave the others out of the result."""
-    drafts, outcomes = _decide(conn, commands)
+    drafts, outcomes = _decide(conn, commands, presumed)
     # Inserting an agent can wait on a transaction in another workspace, and nothing here may wait.
-    drafts = [draft for draft in drafts if draft.registration is None]
-    claimed = _write(conn, drafts) if drafts else set()
-    return {workspace: each for workspace, each in outcomes.items() if workspace.workspace_id in claimed}
+    claimed = _write(conn, [draft for draft in drafts if draft.registration is None])
+    for draft, stamp in claimed:
+        own.remember(draft, stamp)
+    return {draft.workspace: outcomes[draft.workspace] for draft, _ in claimed}
 
 
 def commit_locked(conn: Connection, commands: Commands) -> Outcomes:
     """Wait for the workspaces and write to all of them. The caller's transaction makes it durable."""
     heads.lock(conn, commands)
-    drafts, outcomes = _decide(conn, commands)
+    drafts, outcomes = _decide(conn, commands, {})
     if len(_write(conn, drafts)) != len(commands):
         raise RuntimeError("A workspace changed while it was locked")
     return outcomes
 
 
-def _decide(conn: Connection, commands: Commands) -> tuple[list[Draft], Outcomes]:
+def _decide(conn: Connection, commands: Commands, presumed: Presumed) -> tuple[list[Draft], Outcomes]:
     # The head is read first, or in the same statement, so no later read is older than its stamp.
-    places: list[Place] = [(Head, workspace, ()) for workspace in commands]
+    places: list[Place] = [(Head, workspace, ()) for workspace in commands if workspace not in presumed]
+    absent: list[Place] = []
     for workspace, group in commands.items():
         for command in group:
-            places += command.wants(workspace)
-    store = Store(conn)
+            (absent if workspace in presumed else places).extend(command.wants(workspace))
+    store = Store(conn, dict.fromkeys(absent))
     store.read_ahead(places)
 
     now = now_millis()
     drafts, outcomes = [], {}
     for workspace, group in commands.items():
-        if head := store.get(Head, workspace):
+        if head := presumed.get(workspace) or store.get(Head, workspace):
             draft = Draft(workspace, head, store, now)
             outcomes[workspace] = [draft.attempt(command) for command in group]
             drafts.append(draft)
     return drafts, outcomes
 
 
-def _write(conn: Connection, drafts: list[Draft]) -> set[str]:
-    """A draft of nothing but refusals is claimed too, which proves that they were right."""
+def _write(conn: Connection, drafts: list[Draft]) -> list[tuple[Draft, int]]:
+    """Return the claimed drafts, with their stamps. One of nothing but refusals is claimed too, which proves them."""
+    if not drafts:
+        return []
     rows = [_rows_of(draft) for draft in drafts]
-    writes = frozenset(name for each in rows for name in each if name in _WRITES or name == _TOMBSTONES)
-    return set(conn.execute(_statement(writes), {"drafts": rows}).scalars().all())
+    claimed = set(conn.execute(_statement(_PARTS.intersection(chain(*rows))), {"drafts": rows}).scalars().all())
+    return [(draft, row["stamp"]) for draft, row in zip(drafts, rows, strict=True) if row["workspace_id"] in claimed]
 
 
 def _rows_of(draft: Draft) -> Json:
@@ -101,9 +126,10 @@ def _rows_of(draft: Draft) -> Json:
         # Random, because a counter would repeat itself after a restore.
         "stamp": random.getrandbits(63),
     }
-    for stream in STREAMS:
-        tip = draft.tips.get(stream)
-        rows[f"{stream}_sequence"] = tip.sequence if tip else head.sequences[stream]
+    for stream, sequence in draft.sequences.items():
+        rows[f"{stream}_sequence"] = sequence
+    if isinstance(head, OwnHead):
+        rows[_PRESUMED] = True
     replaced = (draft.written[place] for place in draft.replaced)
     if deleted := {item.record_id for item in replaced if isinstance(item, Record) and item.deleted}:
         rows[_TOMBSTONES] = [{"record_id": record_id} for record_id in deleted]
@@ -119,7 +145,7 @@ def _rows_of(draft: Draft) -> Json:
 
 
 @cache
-def _statement(write_names: frozenset[str]) -> Query:
+def _statement(parts: frozenset[str]) -> Query:
     table = workspace_heads
     moving = ["stamp", *(f"{stream}_sequence" for stream in STREAMS)]
     drafts = rows_in(
@@ -127,12 +153,13 @@ def _statement(write_names: frozenset[str]) -> Query:
         [
             *(table.c[name] for name in (*heads.KEY, *moving)),
             column("read_stamp", table.c.stamp.type),
-            *(column(name, JSONB) for name in sorted(write_names)),
+            *(column(name, JSONB) for name in sorted(parts)),
         ],
     )
     head = (
         select(table.c.address, table.c.agent_id, table.c.private_subject_id)
         .where(joining(table, drafts, *heads.KEY), table.c.stamp == drafts.c.read_stamp)
+        .where(drafts.c[_PRESUMED].is_(None) | _presumptions_hold(drafts) if _PRESUMED in parts else true())
         .with_for_update(skip_locked=True)
         .correlate(drafts)
         .lateral()
@@ -142,8 +169,32 @@ def _statement(write_names: frozenset[str]) -> Query:
     # An upsert always finds its row through the primary key, where an UPDATE would leave that to the planner.
     moved = select(*(claimed.c[each.name] for each in table.c))
     advanced = upsert(table).from_select(table.c.keys(), moved).cte("advanced")
-    writes = (_insert(_WRITES[name], claimed) if name in _WRITES else _drop_vectors(claimed) for name in write_names)
-    return select(claimed.c.workspace_id).add_cte(advanced, *sorted(writes, key=lambda each: str(each.name)))
+    dropped = [_drop_vectors(claimed)] if _TOMBSTONES in parts else []
+    inserts = [_insert(_WRITES[name], claimed) for name in sorted(parts & _WRITES.keys())]
+    return select(claimed.c.workspace_id).add_cte(advanced, *dropped, *inserts)
+
+
+def _presumptions_hold(drafts: TableValuedAlias) -> ColumnElement[bool]:
+    """The newest event is still as the head's own transaction wrote it, and no new receipt's key is taken."""
+    # OFFSET 0 keeps each a look-up by the whole key.
+    tip_is_intact = (
+        select(constant(1))
+        .where(joining(events, drafts, *heads.KEY), events.c.stream == constant(MEMORY))
+        .where(events.c.sequence == workspace_heads.c.memory_sequence, text("events.xmin = workspace_heads.xmin"))
+        .correlate(drafts, workspace_heads)
+        .offset(constant(0))
+    )
+    key = [each for each in receipts.primary_key if each.name not in heads.KEY]
+    new = rows_in(drafts.c[_ADD[Receipt].name], key)
+    earlier = (
+        select(constant(1))
+        .where(joining(receipts, drafts, *heads.KEY), joining(receipts, new, *(each.name for each in key)))
+        .correlate(drafts, new)
+        .offset(constant(0))
+    )
+    return exists(tip_is_intact) & ~exists(
+        select(constant(1)).select_from(new).where(exists(earlier)).correlate(drafts)
+    )
 
 
 def _drop_vectors(claimed: CTE) -> CTE:

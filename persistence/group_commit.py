@@ -8,6 +8,8 @@ workspace holds up no other.
 import asyncio
 import logging
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import repeat
 from typing import Any, NamedTuple, TypeVar, cast
 
 from sqlalchemy import Connection
@@ -19,16 +21,18 @@ from domain.workspaces import Workspace
 from persistence import drafts
 from persistence.database import Database
 from persistence.merging import Merger
+from persistence.own_heads import OwnHeads
 
 R = TypeVar("R")
 
 _log = logging.getLogger(__name__)
-_UNCLAIMED = object()
+_UNCLAIMED, _PRESUMED_WRONGLY = object(), object()
 
 
 class _Job(NamedTuple):
     workspace: Workspace
     command: Command[Any]
+    needs_read: bool = False
 
 
 class _AllRefused(MemholdError):
@@ -44,6 +48,7 @@ class _AllRefused(MemholdError):
 class GroupCommit:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._own_heads = OwnHeads()
         self._open = Merger[_Job, Any](self._run_open)
         self._locked = Merger[_Job, Any](self._run_locked)
 
@@ -56,22 +61,33 @@ class GroupCommit:
                 # Racing this server's own lock would fail, and keep a busy workspace in the slow line for good.
                 await asyncio.wait([ahead])
             outcome = await self._open.submit(job)
+            if outcome is _PRESUMED_WRONGLY:
+                outcome = await self._open.submit(job._replace(needs_read=True))
         if outcome is _UNCLAIMED:
             outcome = await self._locked.submit(job, line=workspace, weight=weight)
         return cast(R, outcome)
 
     async def _run_open(self, jobs: list[_Job]) -> list[Any]:
         commands: dict[Workspace, list[Command[Any]]] = defaultdict(list)
-        for workspace, command in jobs:
+        own = self._own_heads
+        for workspace, command, needs_read in jobs:
             commands[workspace].append(command)
+            if needs_read:
+                own.forget(workspace)
+        presumed = {workspace: head for workspace, group in commands.items() if (head := own.presume(workspace, group))}
         try:
-            outcomes = await self._database.merged(drafts.commit_unopposed, commands)
+            outcomes = await self._database.merged(drafts.commit_unopposed, commands, own, presumed)
         except Exception as error:
             # The group may have committed. Deciding it again is safe: each command would find its receipt.
             _log.warning("A group commit failed with %s; trying its workspaces one by one", type(error).__name__)
             outcomes = {}
-        remaining = {workspace: iter(each) for workspace, each in outcomes.items()}
-        return [next(remaining[workspace]) if workspace in remaining else _UNCLAIMED for workspace, _ in jobs]
+        answers: dict[Workspace, Iterator[Any]] = {
+            workspace: iter(
+                outcomes.get(workspace) or repeat(_PRESUMED_WRONGLY if workspace in presumed else _UNCLAIMED)
+            )
+            for workspace in commands
+        }
+        return [next(answers[job.workspace]) for job in jobs]
 
     async def _run_locked(self, jobs: list[_Job]) -> list[Any]:
         try:

@@ -35,11 +35,10 @@ DEFAULTS = {
 
 
 class _Link(AsyncConnection[Any]):
-    """psycopg sets a timer and registers its socket with the loop for each exchange, which is a fifth of its cost."""
+    """psycopg sets a timer and has the loop poll its socket anew for each exchange, a fifth of what one costs."""
 
     _asked_at: float | None = None
     _ready: asyncio.Future[Ready] | None = None
-    _is_listening = False
 
     @cached_property
     def _socket(self) -> socket.socket:
@@ -51,7 +50,7 @@ class _Link(AsyncConnection[Any]):
         try:
             wanted = next(gen)
             while True:
-                wanted = gen.send(await self._when_ready(wanted))
+                wanted = gen.send(await self._until_ready(also_to_write=wanted != Wait.R))
         except StopIteration as end:
             return cast(R, end.value)
         finally:
@@ -60,31 +59,30 @@ class _Link(AsyncConnection[Any]):
     async def close(self) -> None:
         if own := self.__dict__.pop("_socket", None):
             asyncio.get_running_loop().remove_reader(own.fileno())
-            asyncio.get_running_loop().remove_writer(own.fileno())
             own.close()
         await super().close()
 
-    def _when_ready(self, wanted: int) -> asyncio.Future[Ready]:
-        loop = asyncio.get_running_loop()
-        if not self._is_listening:
-            loop.add_reader(self._socket.fileno(), self._on_readable)
-            self._is_listening = True
-        if wanted != Wait.R:
-            loop.add_writer(self._socket.fileno(), self._on_writable)
+    async def _until_ready(self, *, also_to_write: bool) -> Ready:
+        loop, descriptor = asyncio.get_running_loop(), self._socket.fileno()
+        try:
+            loop.add_reader(descriptor, self._wake, Ready.R)
+        except RuntimeError:  # uvloop gives up its poll of a socket that has an error.
+            loop.remove_reader(descriptor)
+            loop.add_reader(descriptor, self._wake, Ready.R)
         self._ready = loop.create_future()
-        return self._ready
+        if not also_to_write:
+            return await self._ready
+        loop.add_writer(descriptor, self._wake, Ready.W)
+        try:
+            return await self._ready
+        finally:
+            loop.remove_writer(descriptor)
 
-    def _on_readable(self) -> None:
-        if self._ready is None:  # Nobody will read it before the next exchange.
+    def _wake(self, state: Ready) -> None:
+        if self._ready is None:  # What has arrived will stay unread until the next exchange.
             asyncio.get_running_loop().remove_reader(self._socket.fileno())
-            self._is_listening = False
         elif not self._ready.done():
-            self._ready.set_result(Ready.R)
-
-    def _on_writable(self) -> None:
-        asyncio.get_running_loop().remove_writer(self._socket.fileno())
-        if self._ready and not self._ready.done():
-            self._ready.set_result(Ready.W)
+            self._ready.set_result(state)
 
     def keep_watching(self) -> None:
         """Keepalives miss a frozen PostgreSQL, whose kernel still answers them."""

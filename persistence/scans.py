@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 
 from domain.errors import StorageInconsistency
-from domain.queries import Found, Position, Row
+from domain.queries import Position, Row
 from domain.records import Record
 from domain.values import FIRST_UUID, LAST_UUID, MIB, Json
 from domain.workspaces import Workspace
@@ -97,15 +97,18 @@ def _chunks(
     while True:
         position = dict(zip(("after_time", "after_workspace", "after_record"), after, strict=True))
         rows = conn.execute(statement, parameters | position | {"limit": limit}).all()
-        chunk = []
-        for _, created, workspace_id, record_id, deleted, checksum, body, *entry in rows:
+        chunk, before = [], 0
+        for total, created, workspace_id, record_id, deleted, checksum, body, *entry in rows:
             found = None
             if body is not None:
-                record = Record(body, checksum, record_id, created, deleted).verified()
-                found = Found(workspace_of(workspace_id, entry), record)
-            chunk.append(Row(Position(created, workspace_id, record_id), found))
+                found = (
+                    workspace_of(workspace_id, entry),
+                    Record(body, checksum, record_id, created, deleted).verified(),
+                )
+            chunk.append(Row(created, workspace_id, record_id, found, size=total - before))
+            before = total
         yield chunk
-        if len(rows) < limit and (not rows or rows[-1][0] < _MOST_BYTES):
+        if len(rows) < limit and before < _MOST_BYTES:
             return
         after, limit = chunk[-1].position, min(limit * 4, _MOST_ROWS)
 

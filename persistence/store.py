@@ -29,9 +29,9 @@ TABLES: dict[type[Stored], Table] = {Head: workspace_heads} | {
 class Store:
     """Remembers what it has read, so it must not outlive its snapshot or its commit."""
 
-    def __init__(self, conn: Connection) -> None:
+    def __init__(self, conn: Connection, known: dict[Place, Stored | None] | None = None) -> None:
         self._conn = conn
-        self._known: dict[Place, Stored | None] = {}
+        self._known = known or {}
 
     def get(self, kind: type[S], workspace: Workspace, *key: str | int) -> S | None:
         place = (kind, workspace, key)

@@ -83,9 +83,8 @@ class ExactSearch:
         top = matched[best(scores[matched], count)]
         return _Channel(dict(zip(top.tolist(), scores[top].tolist(), strict=True)), len(matched))
 
-    def _by_cosine(self, index: Index, corpus: Slots, count: int) -> _Channel:
+    def _by_cosine(self, index: Index, slots: Slots, count: int) -> _Channel:
         query, least = self.focus.vector, self._query["min_score"]
-        slots = corpus[index.has_vector.values[corpus]]
         if query is None or not len(slots):
             return _Channel({}, 0)
         matrix = index.matrices[len(query)]
@@ -102,10 +101,9 @@ class ExactSearch:
 
 class Semantic(ExactSearch):
     def _page(self, index: Index, run: Scan) -> tuple[dict[int, Json], Json]:
-        scores, matches = self._by_cosine(index, run.corpus, self._query["limit"])
+        scores, matches = self._by_cosine(index, run.embedded, self._query["limit"])
         hits = {slot: {"score": score, "embedding": _receipt(index, slot)} for slot, score in scores.items()}
-        bound = np.count_nonzero(index.binding_sizes.values[run.corpus])
-        return hits, {"scanned_embeddings": int(bound), "matched_records": matches}
+        return hits, {"scanned_embeddings": run.bindings, "matched_records": matches}
 
 
 class Lexical(ExactSearch):
@@ -119,7 +117,7 @@ class Hybrid(ExactSearch):
         profile = PROFILES[self._query["ranking_version"]]
         channels = {
             "lexical": self._by_words(index, run.corpus, _CANDIDATES),
-            "semantic": self._by_cosine(index, run.corpus, _CANDIDATES),
+            "semantic": self._by_cosine(index, run.embedded, _CANDIDATES),
         }
         counters = _sizes(run) | {"ranking": profile, "rank_constant": profile["rank_constant"]}
         fused: dict[int, Json] = defaultdict(lambda: {"score": 0.0, "lexical": None, "semantic": None})
@@ -135,7 +133,7 @@ class Hybrid(ExactSearch):
             slot: fused[slot] | {"embedding": fused[slot]["semantic"] and _receipt(index, slot)}
             for slot in top[: self._query["limit"]]
         }
-        embedded = int(index.has_vector.values[run.corpus].sum())
+        embedded = len(run.embedded)
         return hits, counters | {
             "embedded_records": embedded,
             "embedding_coverage": _coverage(embedded, len(run.corpus)),

@@ -108,4 +108,4 @@ def _can_catch_up(conn: Connection, workspace: Workspace, index: Index, old: Mar
 
 def _all_records(conn: Connection, workspace: Workspace) -> Iterator[list[Record]]:
     for chunk in scans.by_id(conn, workspace, {"after": None, "limit": _AT_ONCE, "scan_limit": _AT_ONCE}):
-        yield [row.found.record for row in chunk if row.found]
+        yield [row.found[1] for row in chunk if row.found]

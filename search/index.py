@@ -63,6 +63,8 @@ class Index:
         self.binding_sizes = Column(np.int64)
         """What a scan is charged for the slot's attached vector, stale or not."""
         self.receipts: dict[int, str] = {}
+        self.last_scan: object = None
+        """For `search.scan`, until the index changes."""
         self._receipt_bytes = 0
 
     @property
@@ -72,6 +74,7 @@ class Index:
 
     def absorb(self, records: list[Record], bindings: list[Binding]) -> None:
         """Take in records as they now stand, with those of their vectors that are in the recipe's space."""
+        self.last_scan = None
         if new := [record for record in records if not self.roster.knows(record)]:
             self._add(new)
         by_id = {record.record_id: record for record in records}

@@ -9,6 +9,8 @@ from functools import partial
 from typing import NamedTuple, Protocol
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from domain.errors import InvalidRequest, StorageInconsistency
 from domain.journal import Head
 from domain.records import Record
@@ -134,7 +136,7 @@ def _is_light(indexes: dict[Workspace, Index], search: Search) -> bool:
     return (
         len(search.focus.terms) <= _LIGHT_TERMS
         and sum(index.nbytes for index in indexes.values()) <= _LIGHT_BYTES
-        and sum(index.roster.is_derived.values.sum() for index in indexes.values()) <= _LIGHT_DERIVED
+        and sum(int(np.count_nonzero(index.roster.is_derived.values)) for index in indexes.values()) <= _LIGHT_DERIVED
     )
 
 

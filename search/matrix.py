@@ -50,10 +50,11 @@ class Matrix:
         if self._only is not None:
             return self.exact(query, slots)
         rows, matrix = self._row_of.values[slots], self._rows.values
-        scaled = _scaled(query[None])
+        scaled, lengths = _scaled(query[None]), self._lengths.values
         # Picking rows copies them, which pays only when they are few.
-        products = matrix[rows] @ scaled[0] if 8 * len(rows) < len(matrix) else (matrix @ scaled[0])[rows]
-        cosines: Scores = products / (self._lengths.values[rows] * _lengths(scaled))
+        is_few = 8 * len(rows) < len(matrix)
+        cosines: Scores = matrix[rows] @ scaled[0] / lengths[rows] if is_few else (matrix @ scaled[0] / lengths)[rows]
+        cosines /= _lengths(scaled)
         return cosines
 
     def exact(self, query: Vector, slots: Slots) -> Scores:

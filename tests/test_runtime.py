@@ -6,17 +6,24 @@ import logging
 import math
 import socket
 
+import psutil
 import pytest
+import uvicorn
+import uvloop
+from psycopg.waiting import Ready, Wait
 from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
+from starlette.responses import Response
+from uvicorn.server import ServerState
 
 from conformance import servers
 from conformance.faults.postgres import role_settings
 from conformance.proxy import proxied
 from domain.errors import Busy
+from memhold.connection import Connection, close_idle
 from memhold.logs import JsonLines, Repeats
 from persistence import link
-from persistence.database import SETTINGS, Database
+from persistence.database import SETTINGS, Database, _ConnectionLost
 
 
 def record(name, message, *arguments, error=None):
@@ -45,6 +52,24 @@ def test_repeats_are_counted_and_hide_no_other_failure():
 
     assert repeats.filter(later)
     assert json.loads(JsonLines().format(later))["suppressed"] == 95
+
+
+def test_an_idle_connection_is_closed_after_75_seconds():
+    async def run():
+        config, state = uvicorn.Config(Response(), interface="asgi3", ws="none", log_config=None), ServerState()
+        async with await asyncio.get_running_loop().create_server(
+            lambda: Connection(config, state, {}), "127.0.0.1", 0
+        ) as server:
+            reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+            for seconds in (75, 75, 76):
+                writer.write(b"GET / HTTP/1.1\r\n\r\n")
+                await reader.readuntil(b"\r\n\r\n")
+                for _ in range(seconds):
+                    close_idle(state.connections)
+            assert await asyncio.wait_for(reader.read(), 30) == b""
+            writer.close()
+
+    asyncio.run(run())
 
 
 def test_the_manual_gives_a_pooler_the_settings_that_the_server_would_make():
@@ -98,3 +123,26 @@ def test_a_database_that_falls_silent_fails_the_work_and_is_used_again_afterward
 
     with proxied(servers.Database(postgres_url)) as (proxy, through):
         asyncio.run(asyncio.wait_for(run(proxy, Database(f"{through.url} connect_timeout=2")), 60))
+
+
+def test_a_link_notices_a_reset_every_time_it_waits_and_leaves_no_descriptor_open(postgres_url):
+    def exchange(ours, theirs):
+        ours.send(b"unread")
+        theirs.close()
+        return [(yield Wait.R), (yield Wait.R)]
+
+    async def run():
+        connection, (ours, theirs) = await link.Dialer({})(postgres_url), socket.socketpair()
+        await connection.close()
+        connection._socket = ours
+        assert await asyncio.wait_for(connection.wait(exchange(ours, theirs)), 10) == [Ready.R] * 2
+        await connection.close()
+
+        database, counts = Database(postgres_url), set()
+        for _ in range(3):
+            with pytest.raises(_ConnectionLost):  # It is lost on the second attempt too.
+                await database.run(execute, "SELECT pg_terminate_backend(pg_backend_pid())")
+            counts.add(psutil.Process().num_fds())
+        assert len(counts) == 1
+
+    uvloop.run(run())

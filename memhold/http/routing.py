@@ -19,16 +19,19 @@ from domain.values import Json
 class _Routes(AbstractRoutingAPI[Json]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._fixed: dict[str, dict[str, Json]] = {}
-        self._templated: dict[re.Pattern[str], dict[str, Json]] = {}
+        self._templated: dict[str, dict[re.Pattern[str], dict[str, Json]]] = {}
+        """By the part of the path before its first parameter."""
         super().__init__(*args, **kwargs)
 
     def find(self, path: str) -> tuple[dict[str, Json], dict[str, str]]:
         """Return the path's operations by method, and its parameters, still percent-encoded."""
         if methods := self._fixed.get(path):
             return methods, {}
-        for pattern, methods in self._templated.items():
-            if match := pattern.fullmatch(path):
-                return methods, match.groupdict()
+        for prefix, patterns in self._templated.items():
+            if path.startswith(prefix):
+                for pattern, methods in patterns.items():
+                    if match := pattern.fullmatch(path):
+                        return methods, match.groupdict()
         raise RouteNotFound
 
     def make_operation(self, operation: AbstractOperation) -> Json:
@@ -41,7 +44,7 @@ class _Routes(AbstractRoutingAPI[Json]):
     def _add_operation_internal(self, method: str, path: str, operation: Json, name: str | None = None) -> None:
         if "{" in path:
             pattern = re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(path)))
-            self._templated.setdefault(pattern, {})[method.upper()] = operation
+            self._templated.setdefault(path.partition("{")[0], {}).setdefault(pattern, {})[method.upper()] = operation
         else:
             self._fixed.setdefault(path, {})[method.upper()] = operation
 
