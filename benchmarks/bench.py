@@ -19,7 +19,8 @@ from conformance.servers import Cluster, Server, throwaway_cluster
 def installation(*options: str) -> Iterator[tuple[Cluster, Client]]:
     """Yield a new server's cluster and its master key. It has no embedder unless the options name one."""
     with throwaway_cluster(*options) as cluster, Api(cluster.server.url) as api:
-        yield cluster, api.client(cluster.database.issue("bootstrap-master", "operator")["secret"])
+        token = cluster.database.issue("bootstrap-master", "operator")["secret"]
+        yield cluster, api.client(token, api.client(token).get_global_identity())
 
 
 def raw(client: Client, name: str, /, **fields: Any) -> bytes:

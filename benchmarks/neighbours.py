@@ -50,7 +50,7 @@ def main() -> None:
             ("Wrong logins from many addresses, 32 at once", login, 32),
         ]:
             other, reads = uvloop.run(_together(master.api.url, bench.sending(make), connections, read))
-            bench.row([name, f"{other.rate:.0f}", *(f"{reads.millis(percentile):.2f}" for percentile in (50, 99, 100))])
+            bench.row([name, f"{other.rate:.1f}", *(f"{reads.millis(percentile):.2f}" for percentile in (50, 99, 100))])
 
 
 async def _together(url: str, job: Job, connections: int, read: bytes) -> tuple[Timing, Timing]:

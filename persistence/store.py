@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import count
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, Connection, Table, column, func, select, true
-from sqlalchemy.dialects.postgresql import JSON, aggregate_order_by
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select, true
+from sqlalchemy.dialects.postgresql import JSON, JSONB, aggregate_order_by
 
 from domain.journal import Head
 from domain.stored import Key, Place, S, Stored
 from domain.values import MIB
 from domain.workspaces import Workspace
 from persistence import heads
-from persistence.sql import LARGEST_INTEGER, Query, constant, joining, rows_in
+from persistence.sql import LARGEST_INTEGER, Query, constant
 from persistence.tables import metadata
-from persistence.tables.columns import INTEGER
 from persistence.tables.memory import workspace_heads
 
 # One statement stops at the first row that takes a kind past this, so a read of many large rows is bounded.
@@ -85,14 +85,11 @@ def _fits(key: Key) -> bool:
     return not any(isinstance(part, int) and part > LARGEST_INTEGER for part in key)
 
 
-def _keys(kind: type[Stored], places: list[Place]) -> list[dict[str, Any]]:
-    names = _key_names(TABLES[kind])
-    return [dict(zip(names, (n, *workspace[:2], *key), strict=True)) for n, (_, workspace, key) in enumerate(places)]
-
-
-@cache
-def _key_names(table: Table) -> tuple[str, ...]:
-    return "n", *heads.KEY, *(str(each.name) for each in table.primary_key if each.name not in heads.KEY)
+def _keys(kind: type[Stored], places: list[Place]) -> list[Key]:
+    """The values of the table's primary key, in order."""
+    if "workspace_id" in TABLES[kind].c:
+        return [workspace[:2] + key for _, workspace, key in places]
+    return [(workspace.company_id, *key) for _, workspace, key in places]
 
 
 @cache
@@ -102,10 +99,12 @@ def _statement(*tables: Table) -> Query:
 
 def _rows_in_order(table: Table) -> ColumnElement[Any]:
     """A JSON array with the row, or null, for each key asked for."""
-    asked = rows_in(table.name, [column("n", INTEGER), *table.primary_key])
+    keys = func.jsonb_array_elements(bindparam(table.name, type_=JSONB))
+    asked = keys.table_valued("key", with_ordinality="n").render_derived()
+    parts = (asked.c.key.op("->>")(constant(position)) for position in count())
     row = (
         (heads.VIEW if table is workspace_heads else select(*own_columns(table)))
-        .where(joining(table, asked, *(each.name for each in table.primary_key)))
+        .where(*(each == next(parts).cast(each.type) for each in table.primary_key))
         .limit(constant(1))
         .correlate(asked)
         .lateral()

@@ -1,5 +1,6 @@
 """Turns text into the terms that are indexed and searched: exactly for `bm25_v1`, and loosely for recall."""
 
+import re
 import threading
 import time
 import unicodedata
@@ -19,6 +20,8 @@ _UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]+")
 _WORD = regex.compile(rf"{_LETTER}+", regex.V1)
 _JOINER = regex.compile(r"[-_./:@]")
 _COMPOUND = regex.compile(rf"(?<!{_LETTER}){_LETTER}++(?:{_JOINER.pattern}{_LETTER}++)+", regex.V1)
+# `re` is several times as fast as `regex`, where it will do.
+_ASCII_WORD, _MAY_JOIN = re.compile(r"[a-z0-9]+"), re.compile(rf"{_JOINER.pattern}\S")
 _SYMBOL = regex.compile(r"\p{So}")
 # Accents and vowel points that writers often leave out, and characters that cannot be seen.
 _OPTIONAL = regex.compile(
@@ -38,9 +41,10 @@ def exact_terms(text: str) -> list[str]:
 
 def loose_terms(text: str, without: frozenset[str] = frozenset()) -> list[str]:
     text = _folded(text)
-    words = _WORD.findall(text)
-    # A code such as INV-0042 is also one term, which other codes with the same parts do not match.
-    words += [_JOINER.sub("", compound) for compound in _COMPOUND.findall(text)]
+    words = (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    if _MAY_JOIN.search(text):
+        # A code such as INV-0042 is also one term, which other codes with the same parts do not match.
+        words += [_JOINER.sub("", compound) for compound in _COMPOUND.findall(text)]
     terms = [_stem(word) if len(word) <= _LONGEST_STEMMED else word for word in words if word not in without]
     if not text.isascii():
         terms += _SYMBOL.findall(text)

@@ -17,7 +17,7 @@ from search.index import Focus, Index, Recipe
 from search.library import Hit, Ranking
 from search.postings import Counts, Postings
 
-# The weights were chosen on LoCoMo, and checked on SciFact and XQuAD: see docs/search.md.
+# The weights were chosen on LoCoMo, and checked on SciFact and XQuAD: see docs/performance.md.
 _LENT = {1: 0.5, 2: 0.25, -1: 0.25, -2: 0.25}
 """What a word of a turn counts for in the turn so many places on. An answer often leaves out its question's words."""
 _SITTING_GAP_MILLIS = 30 * 60 * 1000
@@ -90,7 +90,9 @@ class Recall:
             for distance, lenders in corpus.neighbours(own):
                 reached.append(borrowers := own[lenders] + distance)
                 counts[borrowers] += _LENT[distance] * weights[lenders]
-            touched, rarity = np.concatenate(reached), bm25.rarity(corpus.size, holding)
+            # For a common word, going through every position is quicker than picking them.
+            touched = np.concatenate(reached) if 4 * sum(map(len, reached)) < corpus.size else slice(None)
+            rarity = bm25.rarity(corpus.size, holding)
             scores[touched] += rarity * bm25.strength(counts[touched], 1)  # A repeated position is added to once.
             counts[touched] = 0
             total_rarity += rarity
