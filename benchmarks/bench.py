@@ -24,8 +24,8 @@ def installation(*options: str) -> Iterator[tuple[Cluster, Client]]:
 
 
 def raw(client: Client, name: str, /, **fields: Any) -> bytes:
-    _, path, query, body = client.prepare(name, **fields)
-    return request(f"{path}?{urlencode(query)}" if query else path, body, client.token)
+    method, path, query, body = client.prepare(name, **fields)
+    return request(f"{path}?{urlencode(query)}" if query else path, body, client.token, method.upper())
 
 
 def sending(make: Callable[[int], bytes]) -> Job:

@@ -1,4 +1,4 @@
-"""Reads the public retrieval sets. docs/search.md says where each comes from and how the folder is laid out."""
+"""Reads the public retrieval sets. docs/performance.md says where each comes from and how the folder is laid out."""
 
 import gzip
 import re

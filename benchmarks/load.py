@@ -19,8 +19,8 @@ Job = Callable[[int], Exchange]
 """Makes the nth operation."""
 
 
-def request(path: str, body: Any = None, token: str | None = None) -> bytes:
-    head = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nHost: localhost\r\n"
+def request(path: str, body: Any = None, token: str | None = None, method: str | None = None) -> bytes:
+    head = f"{method or ('GET' if body is None else 'POST')} {path} HTTP/1.1\r\nHost: localhost\r\n"
     if token:
         head += f"Authorization: Bearer {token}\r\n"
     if body is None:

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 import psycopg
 from psycopg.conninfo import make_conninfo
 
@@ -55,6 +56,20 @@ def postgres(*, with_pgvector: bool) -> Iterator[str]:
 def execute(url: str, statement: str) -> None:
     with psycopg.connect(url, autocommit=True) as conn:
         conn.execute(statement)
+
+
+def postmaster_pid(url: str) -> int:
+    with psycopg.connect(url) as conn:
+        return psutil.Process(conn.info.backend_pid).ppid()
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and all that it has started, living or not."""
+    root, total = psutil.Process(pid), 0.0
+    for process in (root, *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def new_database(cluster_url: str, name: str) -> str:

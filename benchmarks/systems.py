@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from benchmarks import corpus
 from benchmarks.corpus import QUERIES, STORED, TEXTS, VECTORS
 from benchmarks.load import Exchange, drive, fetch, request
+from benchmarks.stage import Server
 
 SPREAD = 1000
 BULK = 100
@@ -25,9 +26,9 @@ def expect(condition: object, body: bytes) -> None:
 
 
 class System(ABC):
-    def __init__(self, name: str, url: str) -> None:
+    def __init__(self, name: str, server: Server) -> None:
         self.name = name
-        self.url = url
+        self.url, self.pid = server
         self.ids = [""] * STORED
         self.neighbours_found = self.neighbours_sought = 0
         self._fresh = count()
@@ -126,8 +127,8 @@ class Peer(System):
 class Memhold(System):
     _SPACE: Any = {"provider": "bench", "model": "stub", "revision": "1", "dimensions": corpus.DIMENSIONS}  # noqa: RUF012
 
-    def __init__(self, url: str, token: str) -> None:
-        super().__init__("Memhold", url)
+    def __init__(self, server: Server, token: str) -> None:
+        super().__init__("Memhold", server)
         self._token = token
         self._keys = count()
         self._cursors: list[str | None] = [None]

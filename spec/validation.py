@@ -1,8 +1,10 @@
 """Checks values against the document's schemas."""
 
+import re
 from functools import cache
 from typing import Any
 
+import orjson
 from jsonschema_rs import Draft202012Validator, ValidationError
 
 from spec.document import Json, load
@@ -10,12 +12,14 @@ from spec.keywords import KEYWORDS
 from spec.normalising import normaliser
 from spec.violations import explain
 
+_REFERENCE = re.compile(r'"#/components/schemas/(\w+)')
+
 
 class Schema:
     """One schema, compiled once. Its `$ref`s point into the document."""
 
     def __init__(self, node: Json) -> None:
-        self._root = node | {"components": {"schemas": _components()}}
+        self._root = node | {"components": {"schemas": _named_in(node)}}
         self._validator = Draft202012Validator(self._root, validate_formats=True, keywords=KEYWORDS)
         self._normalise = normaliser(node)
 
@@ -33,6 +37,17 @@ class Schema:
 def check(schema_name: str, value: Any) -> Any:
     """Parse a value that did not arrive over HTTP, such as a command-line argument."""
     return _named(schema_name).parse(value)
+
+
+def _named_in(node: Json) -> Json:
+    """The schemas that `node` refers to, at any remove. Each validator keeps a copy of all that it is given."""
+    found: Json = {}
+    unread = [node]
+    while unread:
+        for name in set(_REFERENCE.findall(orjson.dumps(unread.pop()).decode())) - found.keys():
+            found[name] = _components()[name]
+            unread.append(found[name])
+    return found
 
 
 @cache

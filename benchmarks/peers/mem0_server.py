@@ -25,6 +25,7 @@ memory = Memory.from_config(
     }
 )
 memory.embedding_model = Embedder()
+memory.get_all(filters={"user_id": "nobody"})  # It makes its table at first use, where concurrent requests collide.
 app = FastAPI()
 
 
