@@ -1,6 +1,7 @@
 """Agent registration and its directory."""
 
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from conformance import clock
 from conformance.client import SCOPE, at_once, refused
 from conformance.companies import Company
+from conformance.servers import wait_until
 from conformance.storage import dump, failing_writes
 
 
@@ -194,6 +196,20 @@ def test_stored_memory_alone_registers_nobody(acme, sql, start_server):
     assert agents(acme) == []
     acme.writer.on(api).records()
     assert names(agents(acme)) == ["clerk"]
+
+
+@pytest.mark.rule("AGT-11")
+def test_registrations_that_wait_hold_up_no_other_read(acme, globex, sql):
+    globex.writer.create()
+    waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'agents'::regclass AND NOT granted"
+    with ThreadPoolExecutor() as pool:
+        with sql.transaction():
+            sql.execute("LOCK TABLE agents IN EXCLUSIVE MODE")
+            firsts = [pool.submit(acme.writer.at(agent_id=str(n)).records) for n in range(4)]
+            wait_until(lambda: sql.execute(waiting).fetchone() == (4,))
+
+            assert len(globex.writer.records()) == 1
+        assert [first.result() for first in firsts] == [[]] * 4
 
 
 @pytest.mark.rule("AGT-1")

@@ -3,7 +3,7 @@
 import json
 import re
 import socket
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 
 import httpx
@@ -166,6 +166,24 @@ def test_a_head_is_bounded_whether_or_not_it_ends(cluster, size, end, status):
         connection.sendall(b"GET /health HTTP/1.1\r\nPadding: " + b"x" * size + end)
 
         assert answer(connection)[0] == status
+
+
+@pytest.mark.rule("OPS-5")
+def test_an_idle_connection_does_not_hold_its_last_body(acme, start_server):
+    server = start_server()
+    command = CREATE | {"operation": {"type": "create", "record": payload("x" * 60_000)}}
+    request = wire(
+        acme.writer, "execute_memory_batch", commands=[command | {"idempotency_key": str(n)} for n in range(15)]
+    )
+    with ExitStack() as open_connections:
+        resident = []
+        for _ in range(60):
+            connection = open_connections.enter_context(connect(server.url))
+            connection.sendall(request)
+            assert answer(connection) == (200, None)
+            resident.append(psutil.Process(server.process.pid).memory_info().rss)
+
+    assert resident[-1] - resident[9] < 50 * len(request) / 2
 
 
 @pytest.mark.rule("OPS-2")

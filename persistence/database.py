@@ -192,6 +192,7 @@ class Database:
         self.run = Lane(engine, 4, "AUTOCOMMIT")
         """Each statement stands alone, and must be safe to repeat."""
         self.snapshot = Lane(engine, 6, "REPEATABLE READ", read_only=True)
+        self._glancing = Lane(engine, 3, "AUTOCOMMIT")
         self.transaction = Lane(engine, 3, "READ COMMITTED")
         self.locking = Lane(engine, 6, "READ COMMITTED")
         """For transactions that wait for a workspace's lock."""
@@ -199,10 +200,10 @@ class Database:
     async def glance(self, work: Callable[[Connection], R]) -> R:
         """Like `snapshot`, for work that seldom needs a second statement. One is a snapshot with no transaction."""
         try:
-            return await self.run(lambda conn: work(cast(Connection, _OneStatement(conn))))
+            return await self._glancing(lambda conn: work(cast(Connection, _OneStatement(conn))))
         except _NeedsSnapshot:
             return await self.snapshot(work)
 
     async def close(self) -> None:
-        for lane in (self.merged, self.run, self.snapshot, self.transaction, self.locking):
+        for lane in (self.merged, self.run, self.snapshot, self._glancing, self.transaction, self.locking):
             await lane.close()

@@ -80,7 +80,9 @@ class GroupCommit:
         except Exception as error:
             # The group may have committed. Deciding it again is safe: each command would find its receipt.
             _log.warning("A group commit failed with %s; trying its workspaces one by one", type(error).__name__)
-            outcomes = {}
+            for workspace in commands:
+                own.forget(workspace)
+            outcomes, presumed = {}, {}
         answers: dict[Workspace, Iterator[Any]] = {
             workspace: iter(
                 outcomes.get(workspace) or repeat(_PRESUMED_WRONGLY if workspace in presumed else _UNCLAIMED)

@@ -10,41 +10,38 @@ from typing import Any, TypeVar, cast
 from greenlet import greenlet
 
 R = TypeVar("R")
-
-
-class _Result:
-    __slots__ = ("value",)
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
+_DONE = object()
 
 
 class _Greenlet(greenlet):
     __sqlalchemy_greenlet_provider__ = True  # SQLAlchemy then switches out of it with whatever it awaits.
 
 
-def _run_each(work: Callable[[], Any] | None) -> None:
+def _run_each(tray: list[Any]) -> None:
+    """Work and results pass through the tray. A greenlet would keep the arguments of a switch, content and all."""
+    loop = cast(greenlet, greenlet.getcurrent().parent)
     while True:
-        handed = [_Result(cast(Callable[[], Any], work)())]
-        work = None  # An idle greenlet must not keep the last request's input or result alive.
-        work = cast(greenlet, greenlet.getcurrent().parent).switch(handed.pop())
+        tray.append(tray.pop()())
+        loop.switch(_DONE)
 
 
 class Runner:
     """Runs one function at a time."""
 
     def __init__(self) -> None:
+        self._tray: list[Any] = []
         self._greenlet = _Greenlet(_run_each)
 
     async def __call__(self, work: Callable[[], R]) -> R:
         if self._greenlet.dead:  # The last function raised.
             self._greenlet = _Greenlet(_run_each)
-        awaited = self._greenlet.switch(work)
-        while not isinstance(awaited, _Result):
+        self._tray.append(work)
+        awaited = self._greenlet.switch(self._tray)
+        while awaited is not _DONE:
             try:
                 value = await awaited
             except BaseException as error:
                 awaited = self._greenlet.throw(type(error), error, error.__traceback__)
             else:
                 awaited = self._greenlet.switch(value)
-        return cast(R, awaited.value)
+        return cast(R, self._tray.pop())

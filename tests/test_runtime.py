@@ -5,6 +5,7 @@ import json
 import logging
 import math
 import socket
+import weakref
 
 import psutil
 import pytest
@@ -24,6 +25,7 @@ from memhold.connection import Connection, close_idle
 from memhold.logs import JsonLines, Repeats
 from persistence import link
 from persistence.database import SETTINGS, Database, _ConnectionLost
+from persistence.runner import Runner
 
 
 def record(name, message, *arguments, error=None):
@@ -70,6 +72,18 @@ def test_an_idle_connection_is_closed_after_75_seconds():
             writer.close()
 
     asyncio.run(run())
+
+
+def test_a_runner_keeps_neither_its_work_nor_its_result():
+    async def run(runner):
+        for _ in range(2):
+            content = {"secret"}
+            gone = weakref.ref(content)
+            assert await runner(lambda content=content: content) is content
+            del content
+            assert gone() is None
+
+    asyncio.run(run(Runner()))
 
 
 def test_the_manual_gives_a_pooler_the_settings_that_the_server_would_make():

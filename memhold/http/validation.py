@@ -69,7 +69,10 @@ class _Operation:
         except Violation as violation:
             raise _refusal(violation) from None
         scope[INPUT] = values
-        await self._next_app(scope, receive, send)
+        try:
+            await self._next_app(scope, receive, send)
+        finally:
+            del scope[INPUT]  # The scope lasts as long as an idle connection does.
 
 
 def _refusal(violation: Violation) -> InvalidRequest:

@@ -14,7 +14,7 @@ ROLE = "memhold"
 # Written to postgresql.conf, where the operator may change them.
 _TUNING = """
 # Memhold
-max_connections = 850  # 25 for each of 32 workers, and some for operators
+max_connections = 900  # 26 for each of 32 workers, and some for operators
 shared_buffers = 256MB
 min_wal_size = 256MB
 max_wal_size = 2GB
