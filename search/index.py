@@ -115,7 +115,8 @@ class Index:
 
     def _matrix(self, dimensions: int) -> Matrix:
         if dimensions not in self.matrices:
-            self.matrices[dimensions] = Matrix(dimensions)
+            # Recall weighs every cosine, so a sketch would spare it nothing.
+            self.matrices[dimensions] = Matrix(dimensions, sketched=self.recipe.model is None)
             self._narrow(self.matrices[dimensions])
         return self.matrices[dimensions]
 
