@@ -3,13 +3,13 @@
 from math import log2
 
 _WIDTH, _LABELS, _ROW, _TOP = 720, 250, 30, 40
-_LOWEST, _HIGHEST = 0.5, 32
+_LOWEST, _HIGHEST = 0.25, 12
 
 
 def draw(ratios: dict[str, float]) -> str:
     bottom = _TOP + _ROW * len(ratios)
     parts = ['<text x="12" y="24" font-weight="600">Memhold\'s rate as a multiple of the fastest peer\'s</text>']
-    for tick in (1, 2, 4, 8, 16):
+    for tick in (0.5, 1, 2, 4, 8):
         parts.append(f'<path d="M{_x(tick)} {_TOP}V{bottom}" stroke="{"#444" if tick == 1 else "#ddd"}"/>')
         parts.append(f'<text x="{_x(tick)}" y="{bottom + 18}" text-anchor="middle" fill="#555">{tick}&#215;</text>')
     for index, (job, ratio) in enumerate(ratios.items()):
