@@ -8,9 +8,7 @@ all that the decision rested on still holds. Journal positions therefore become 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-)
+from sqlalchemy import Connection
 
 from domain.draft import Command, Draft
 from domain.journal import Head

@@ -43,7 +43,7 @@ def test_a_new_cluster_is_durable_private_and_sorted_by_bytes(postgres_url):
         "synchronous_commit": "on",
         "data_checksums": "on",
         "listen_addresses": "",
-        "max_connections": "850",
+        "max_connections": "900",
     }
     assert {name: ask(postgres_url, f"SHOW {name}") for name in expected} == expected
     assert ask(postgres_url, "SELECT 'Z' < 'a'")
