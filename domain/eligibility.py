@@ -132,7 +132,7 @@ class Judge:
         self._read_ahead_bytes = 0
 
     def is_eligible(self, workspace: Workspace, record: Record) -> bool:
-        return not (self.verdict(workspace, record).failure if record.sources else record.own_fault(self.now))
+        return self.verdict(workspace, record).failure is None
 
     def verdict(self, workspace: Workspace, record: Record) -> Verdict:
         if fault := record.own_fault(self.now):

@@ -65,12 +65,11 @@ class Record(Document):
 
     def own_fault(self, now: int) -> str | None:
         """Why the record is withheld whatever its sources say, if it is."""
-        fields = self.fields
-        if (payload := fields["payload"]) is None:
+        if self.fields["payload"] is None:
             return "deleted"
-        if "review" in fields and fields["review"]["disposition"] == "rejected":
+        if (review := self.fields.get("review")) and review["disposition"] == "rejected":
             return "rejected"
-        return "expired" if has_expired(payload["valid_until_millis"], now) else None
+        return "expired" if self.is_expired(now) else None
 
     def _next(self, now: int) -> Json:
         return self.fields | {"revision": self.revision + 1, "modified_at_millis": now}

@@ -1,6 +1,5 @@
 """The small values that everything else is made of: JSON, time, IDs and digests."""
 
-import os
 import time
 import uuid
 from hashlib import sha256
@@ -21,9 +20,7 @@ def now_millis() -> int:
 
 
 def new_id() -> str:
-    """A random UUID. `str(uuid4())` takes three times as long, which shows in a bulk load."""
-    h = os.urandom(16).hex()
-    return f"{h[:8]}-{h[8:12]}-4{h[13:16]}-{'89ab'[int(h[16], 16) % 4]}{h[17:20]}-{h[20:]}"
+    return str(uuid.uuid4())
 
 
 def digest(value: Any) -> str:

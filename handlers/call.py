@@ -69,11 +69,11 @@ class Call:
 
     async def read(self, work: Callable[[Connection, Judge], R]) -> R:
         """Run `work` with one snapshot and one clock value."""
-        return await self.storage.snapshot(lambda conn: work(conn, Judge(Store(conn), now_millis())))
+        return await self.storage.snapshot(_with_judge(work))
 
     async def glance(self, work: Callable[[Connection, Judge], R]) -> R:
         """Like `read`, and quicker if `work` takes one statement. If it takes more, it runs twice."""
-        return await self.storage.glance(lambda conn: work(conn, Judge(Store(conn), now_millis())))
+        return await self.storage.glance(_with_judge(work))
 
     async def retrieve(self, work: Callable[[Connection, Judge], R]) -> R:
         await self.take_slot()
@@ -91,6 +91,10 @@ class Call:
 
     def company_reply(self, **fields: Any) -> Json:
         return {"contract_version": 1, "company_id": self.company_id, **fields}
+
+
+def _with_judge(work: Callable[[Connection, Judge], R]) -> Callable[[Connection], R]:
+    return lambda conn: work(conn, Judge(Store(conn), now_millis()))
 
 
 def scoped(handler: Callable[[Call, Workspace], Awaitable[Json]]) -> Callable[[Call], Awaitable[Json]]:

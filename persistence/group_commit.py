@@ -80,8 +80,6 @@ class GroupCommit:
         except Exception as error:
             # The group may have committed. Deciding it again is safe: each command would find its receipt.
             _log.warning("A group commit failed with %s; trying its workspaces one by one", type(error).__name__)
-            for workspace in commands:
-                own.forget(workspace)
             outcomes, presumed = {}, {}
         answers: dict[Workspace, Iterator[Any]] = {
             workspace: iter(

@@ -88,18 +88,19 @@ class ExactSearch:
         if query is None or not len(slots):
             return _Channel({}, 0)
         matrix = index.matrices[len(query)]
-        # With a least score, the matches must all be counted.
-        contenders = slots if least > -1 else matrix.contenders(query, slots, count)
-        scores = matrix.estimates(query, contenders)
-        if least > -1:
+        if least > -1:  # Every match must be counted, so none can be ruled out early.
+            scores = matrix.estimates(query, slots)
             doubtful = np.abs(scores - least) <= matrix.margin
             scores[doubtful] = matrix.exact(query, slots[doubtful])
-            slots = contenders = slots[scores >= least]
-            scores = scores[scores >= least]
-        shortlist = contenders[leaders(scores, count, 2 * matrix.margin)]
+            slots, scores = slots[scores >= least], scores[scores >= least]
+            matches = len(slots)
+        else:
+            matches, slots = len(slots), matrix.contenders(query, slots, count)
+            scores = matrix.estimates(query, slots)
+        shortlist = slots[leaders(scores, count, 2 * matrix.margin)]
         scores = matrix.exact(query, shortlist)
         top = best(scores, count)
-        return _Channel(dict(zip(shortlist[top].tolist(), scores[top].tolist(), strict=True)), len(slots))
+        return _Channel(dict(zip(shortlist[top].tolist(), scores[top].tolist(), strict=True)), matches)
 
 
 class Semantic(ExactSearch):
