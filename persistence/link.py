@@ -9,10 +9,12 @@ from functools import cached_property
 from time import monotonic
 from typing import Any, TypeVar, cast
 
-from psycopg import AsyncConnection, OperationalError
+from psycopg import AsyncConnection, Connection, OperationalError, RawCursor
 from psycopg.abc import PQGen
 from psycopg.errors import ConnectionTimeout
 from psycopg.waiting import Ready, Wait
+
+from persistence.runner import wait_for
 
 R = TypeVar("R")
 
@@ -34,35 +36,44 @@ DEFAULTS = {
 """libpq parameters, which the operator's URL overrides."""
 
 
-class _Link(AsyncConnection[Any]):
-    """psycopg sets a timer and has the loop poll its socket anew for each exchange, a fifth of what one costs."""
+class Link(Connection[Any]):
+    """A blocking connection that suspends its `Runner` where it would block. Its socket stays in the loop's poll."""
 
     _asked_at: float | None = None
     _ready: asyncio.Future[Ready] | None = None
+
+    def __init__(self, opened: AsyncConnection[Any]) -> None:
+        """Take over a connection that was opened without blocking the loop."""
+        super().__init__(opened.pgconn)
+        del opened.pgconn
+        self.prepare_threshold, self._adapters = opened.prepare_threshold, opened.adapters
+        self.cursors: dict[str, RawCursor[Any]] = {}
+        """Idle ones, by the statement that each last ran."""
 
     @cached_property
     def _socket(self) -> socket.socket:
         """A descriptor of our own, since libpq closes its one without telling the loop."""
         return socket.socket(fileno=os.dup(self.fileno()))
 
-    async def wait(self, gen: PQGen[R], *args: Any, **kwargs: Any) -> R:
+    def wait(self, gen: PQGen[R], *args: Any, **kwargs: Any) -> R:
         self._asked_at = monotonic()
         try:
             wanted = next(gen)
             while True:
-                wanted = gen.send(await self._until_ready(also_to_write=wanted != Wait.R))
+                wanted = gen.send(self._until_ready(also_to_write=wanted != Wait.R))
         except StopIteration as end:
             return cast(R, end.value)
         finally:
             self._asked_at = self._ready = None
 
-    async def close(self) -> None:
+    def close(self) -> None:
+        self.cursors.clear()
         if own := self.__dict__.pop("_socket", None):
             asyncio.get_running_loop().remove_reader(own.fileno())
             own.close()
-        await super().close()
+        super().close()
 
-    async def _until_ready(self, *, also_to_write: bool) -> Ready:
+    def _until_ready(self, *, also_to_write: bool) -> Ready:
         loop, descriptor = asyncio.get_running_loop(), self._socket.fileno()
         try:
             loop.add_reader(descriptor, self._wake, Ready.R)
@@ -71,10 +82,10 @@ class _Link(AsyncConnection[Any]):
             loop.add_reader(descriptor, self._wake, Ready.R)
         self._ready = loop.create_future()
         if not also_to_write:
-            return await self._ready
+            return wait_for(self._ready)
         loop.add_writer(descriptor, self._wake, Ready.W)
         try:
-            return await self._ready
+            return wait_for(self._ready)
         finally:
             loop.remove_writer(descriptor)
 
@@ -105,35 +116,35 @@ class Dialer:
         self._settings = settings
         self._resting_until = 0.0
 
-    async def __call__(self, *args: Any, **parameters: Any) -> AsyncConnection[Any]:
+    def __call__(self, parameters: dict[str, Any]) -> Link:
         # Or each request that queued behind a timeout would wait out one of its own.
         if monotonic() < self._resting_until:
             raise ConnectionTimeout("the last attempt to connect has just timed out")
         try:
-            link = await _Link.connect(*args, **parameters)
+            link = Link(wait_for(AsyncConnection.connect(**parameters)))
         except ConnectionTimeout:
             self._resting_until = monotonic() + _REST_SECONDS
             raise
         link.keep_watching()
         try:
-            await self._configure(link)
+            self._configure(link)
         except BaseException:
-            await link.close()
+            link.close()
             raise
         return link
 
-    async def _configure(self, link: _Link) -> None:
+    def _configure(self, link: Link) -> None:
         names = {"names": list(self._settings), "values": list(self._settings.values())}
         wanted = "FROM unnest(%(names)s::text[], %(values)s::text[]) AS wanted (name, value)"
         # A pooler greets its clients with a process ID of its own making.
-        backend = await (await link.execute("SELECT pg_backend_pid()", prepare=False)).fetchone()
+        backend = link.execute("SELECT pg_backend_pid()", prepare=False).fetchone()
         if backend == (link.info.backend_pid,):
-            await link.execute(f"SELECT set_config(name, value, false) {wanted}", names, prepare=False)
+            link.execute(f"SELECT set_config(name, value, false) {wanted}", names, prepare=False)
         else:
             # Each transaction may get another session. A setting would stay behind on this one, and the name of a
             # prepared statement could mean another client's statement on the next.
             link.prepare_threshold = None
-            missing = await link.execute(f"SELECT name {wanted} WHERE current_setting(name) <> value", names)
-            if unset := [name async for (name,) in missing]:
+            missing = link.execute(f"SELECT name {wanted} WHERE current_setting(name) <> value", names)
+            if unset := [name for (name,) in missing]:
                 _log.warning("Behind a pooler, set these with ALTER ROLE (see Operations): %s.", ", ".join(unset))
-        await link.commit()
+        link.commit()

@@ -1,25 +1,27 @@
 """Runs plain functions that use SQLAlchemy on the event loop, suspending them at each statement.
 
-`AsyncConnection.run_sync` does the same in a new greenlet each time. A greenlet maps and unmaps memory for its
-frames, which is a fifth of what a short statement costs, so this keeps one.
+SQLAlchemy's asyncio extension does the same with a new greenlet for each function, and with a layer of adapters
+that switches out of it several times a statement.
 """
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar, cast
 
-from greenlet import greenlet
+from greenlet import getcurrent, greenlet
 
 R = TypeVar("R")
 _DONE = object()
 
 
-class _Greenlet(greenlet):
-    __sqlalchemy_greenlet_provider__ = True  # SQLAlchemy then switches out of it with whatever it awaits.
+def wait_for(awaitable: Awaitable[R]) -> R:
+    """`await`, for a plain function that a runner is running."""
+    result: R = cast(greenlet, getcurrent().parent).switch(awaitable)
+    return result
 
 
 def _run_each(tray: list[Any]) -> None:
     """Work and results pass through the tray. A greenlet would keep the arguments of a switch, content and all."""
-    loop = cast(greenlet, greenlet.getcurrent().parent)
+    loop = cast(greenlet, getcurrent().parent)
     while True:
         tray.append(tray.pop()())
         loop.switch(_DONE)
@@ -30,11 +32,11 @@ class Runner:
 
     def __init__(self) -> None:
         self._tray: list[Any] = []
-        self._greenlet = _Greenlet(_run_each)
+        self._greenlet = greenlet(_run_each)
 
     async def __call__(self, work: Callable[[], R]) -> R:
         if self._greenlet.dead:  # The last function raised.
-            self._greenlet = _Greenlet(_run_each)
+            self._greenlet = greenlet(_run_each)
         self._tray.append(work)
         awaited = self._greenlet.switch(self._tray)
         while awaited is not _DONE:

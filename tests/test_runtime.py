@@ -5,6 +5,7 @@ import json
 import logging
 import math
 import socket
+import sys
 import weakref
 
 import psutil
@@ -12,7 +13,7 @@ import pytest
 import uvicorn
 import uvloop
 from psycopg.waiting import Ready, Wait
-from sqlalchemy import text
+from sqlalchemy import LargeBinary, bindparam, event, select, text
 from sqlalchemy.exc import OperationalError
 from starlette.responses import Response
 from uvicorn.server import ServerState
@@ -24,8 +25,10 @@ from domain.errors import Busy
 from memhold.connection import Connection, close_idle
 from memhold.logs import JsonLines, Repeats
 from persistence import link
-from persistence.database import SETTINGS, Database, _ConnectionLost
+from persistence.database import SETTINGS, Database
+from persistence.lanes import _ConnectionLost
 from persistence.runner import Runner
+from persistence.sql import constant
 
 
 def record(name, message, *arguments, error=None):
@@ -86,6 +89,39 @@ def test_a_runner_keeps_neither_its_work_nor_its_result():
     asyncio.run(run(Runner()))
 
 
+def test_a_connection_keeps_a_cursor_for_each_statement_and_nothing_that_passed_through_it(postgres_url):
+    echo = select(bindparam("value", type_=LargeBinary))
+
+    def twice(conn):
+        secret, cursors = b"secret" * 9, []
+        references = sys.getrefcount(secret)
+        event.listen(conn, "before_cursor_execute", lambda conn, cursor, *_: cursors.append(cursor))
+        unread = conn.execute(echo, {"value": b"first"})
+        assert [conn.scalar(echo, {"value": each}) for each in (b"second", secret)] == [b"second", secret]
+        assert unread.scalar_one() == b"first"
+        assert cursors[0] is not cursors[1] is cursors[2]
+        assert (cursors[2].pgresult, sys.getrefcount(secret)) == (None, references)
+
+    async def run(database):
+        await asyncio.gather(database.run(twice), database.snapshot(twice))  # Both are the engine's first connection.
+        await database.close()
+
+    asyncio.run(run(Database(postgres_url)))
+
+
+def test_statements_that_are_built_for_one_use_never_stand_in_for_each_other(postgres_url):
+    def many(conn):
+        for number in range(1200):  # The cache is emptied twice, and addresses are used again.
+            assert conn.scalar(select(constant(number) + bindparam("more", number))) == 2 * number
+            assert conn.scalar(select(bindparam("same", number))) == number
+
+    async def run(database):
+        await database.run(many)
+        await database.close()
+
+    asyncio.run(run(Database(postgres_url)))
+
+
 def test_the_manual_gives_a_pooler_the_settings_that_the_server_would_make():
     assert role_settings() == [f"ALTER ROLE memhold SET {name} = '{value}';" for name, value in SETTINGS.items()]
 
@@ -102,7 +138,7 @@ def test_waits_for_a_statement_a_lock_and_a_connection_all_end(postgres_url, mon
 
     monkeypatch.setitem(SETTINGS, "statement_timeout", "1s")
     monkeypatch.setitem(SETTINGS, "lock_timeout", "100ms")
-    monkeypatch.setattr("persistence.database._CONNECTION_WAIT_SECONDS", 0)
+    monkeypatch.setattr("persistence.lanes._CONNECTION_WAIT_SECONDS", 0)
     with servers.Database(postgres_url).connect() as holder:
         holder.execute("SELECT pg_advisory_lock(9)")
         asyncio.run(run(Database(postgres_url)))
@@ -146,11 +182,12 @@ def test_a_link_notices_a_reset_every_time_it_waits_and_leaves_no_descriptor_ope
         return [(yield Wait.R), (yield Wait.R)]
 
     async def run():
-        connection, (ours, theirs) = await link.Dialer({})(postgres_url), socket.socketpair()
-        await connection.close()
+        runner, (ours, theirs) = Runner(), socket.socketpair()
+        connection = await runner(lambda: link.Dialer({})({"conninfo": postgres_url}))
+        connection.close()
         connection._socket = ours
-        assert await asyncio.wait_for(connection.wait(exchange(ours, theirs)), 10) == [Ready.R] * 2
-        await connection.close()
+        assert await asyncio.wait_for(runner(lambda: connection.wait(exchange(ours, theirs))), 10) == [Ready.R] * 2
+        connection.close()
 
         database, counts = Database(postgres_url), set()
         for _ in range(3):
