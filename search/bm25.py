@@ -20,7 +20,7 @@ def dilution(lengths: NDArray[Any], average: float) -> Scores:
     return diluted
 
 
-def strength(counts: NDArray[Any], dilutions: Scores | float) -> Scores:
-    """It rises with a term's count, ever more slowly."""
-    saturated: Scores = counts * (K1 + 1) / (counts + K1 * dilutions)
+def strength(counts: NDArray[Any], dilutions: Scores | float, rarity: float) -> Scores:
+    """It rises with a term's count, ever more slowly. The order of the steps decides near ties, so it is fixed too."""
+    saturated: Scores = rarity * counts * (K1 + 1) / (counts + K1 * dilutions)
     return saturated

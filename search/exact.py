@@ -78,7 +78,7 @@ class ExactSearch:
         for slots, counts in index.words.find(self.focus.terms):
             kept = in_corpus[slots]
             slots, dilutions = slots[kept], bm25.dilution(lengths[slots[kept]], total / len(corpus))
-            scores[slots] += bm25.rarity(len(corpus), len(slots)) * bm25.strength(counts[kept], dilutions)
+            scores[slots] += bm25.strength(counts[kept], dilutions, bm25.rarity(len(corpus), len(slots)))
         matched = corpus[scores[corpus] > 0]
         top = matched[best(scores[matched], count)]
         return _Channel(dict(zip(top.tolist(), scores[top].tolist(), strict=True)), len(matched))

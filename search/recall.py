@@ -93,7 +93,7 @@ class Recall:
             # For a common word, going through every position is quicker than picking them.
             touched = np.concatenate(reached) if 4 * sum(map(len, reached)) < corpus.size else slice(None)
             rarity = bm25.rarity(corpus.size, holding)
-            scores[touched] += rarity * bm25.strength(counts[touched], 1)  # A repeated position is added to once.
+            scores[touched] += bm25.strength(counts[touched], 1, rarity)  # A repeated position is added to once.
             counts[touched] = 0
             total_rarity += rarity
         # The best match comes near 1 if it has most of the query. If it has little, meaning gets more say.
