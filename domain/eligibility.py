@@ -132,7 +132,7 @@ class Judge:
         self._read_ahead_bytes = 0
 
     def is_eligible(self, workspace: Workspace, record: Record) -> bool:
-        return self.verdict(workspace, record).failure is None
+        return record.is_plain or self.verdict(workspace, record).failure is None
 
     def verdict(self, workspace: Workspace, record: Record) -> Verdict:
         if fault := record.own_fault(self.now):
@@ -166,9 +166,8 @@ class Judge:
 
     def prepare(self, roots: Iterable[tuple[Workspace, Record]]) -> None:
         """Fetch the ancestry of a whole page with one statement a level. It changes no verdict or counter."""
-        self.prepare_sources(
-            (workspace, source) for workspace, root in roots for source in root.sources if not root.own_fault(self.now)
-        )
+        if left := [(workspace, root) for workspace, root in roots if not (root.is_plain or root.own_fault(self.now))]:
+            self.prepare_sources((workspace, source) for workspace, root in left for source in root.sources)
 
     def prepare_sources(self, references: Iterable[tuple[Workspace, Json]]) -> None:
         for _ in range(MAX_DEPTH + 1):

@@ -28,11 +28,8 @@ class Position(NamedTuple):
     record_id: str
 
     def pack(self) -> bytes:
-        return (
-            self.created_at_millis.to_bytes(8, signed=True)
-            + UUID(self.record_id).bytes
-            + bytes.fromhex(self.workspace_id)
-        )
+        ids = bytes.fromhex(self.record_id.replace("-", "") + self.workspace_id)
+        return self.created_at_millis.to_bytes(8, signed=True) + ids
 
     @classmethod
     def unpack(cls, raw: bytes) -> "Position":
@@ -41,14 +38,13 @@ class Position(NamedTuple):
 
 @dataclass(slots=True)
 class Row:
-    """What a scan meets. A record outside the caller's selection is passed over unread."""
+    """What a scan meets. Nothing is `found` if the record is outside the caller's selection or filters."""
 
     created_at_millis: int
     workspace_id: str
     record_id: str
     found: Found | None
     size: int
-    matches: bool = False
 
     @property
     def position(self) -> Position:
@@ -97,9 +93,9 @@ def page_by_id(judge: Judge, chunks: Iterable[list[Row]], query: Json) -> Json:
     filters = Filters.of(query)
 
     def keep(workspace: Workspace, record: Record) -> Record | None:
-        return record if judge.is_eligible(workspace, record) and filters.match(record) else None
+        return record if judge.is_eligible(workspace, record) and (not filters or filters.match(record)) else None
 
-    page = _scan(judge, chunks, query, lambda record: True, keep, byte_limit=float("inf"))
+    page = _scan(judge, chunks, query, None, keep, byte_limit=float("inf"))
     is_full = len(page.results) == query["limit"] or page.examined == query["scan_limit"]
     return {
         "records": [record.json() for record in page.results],
@@ -113,7 +109,7 @@ def scan_eligible(judge: Judge, chunks: Iterable[list[Row]], query: Json) -> Sca
     def keep(workspace: Workspace, record: Record) -> Record | None:
         return record if judge.is_eligible(workspace, record) else None
 
-    return _scan(judge, chunks, query, Filters.of(query).match, keep)
+    return _scan(judge, chunks, query, Filters.of(query), keep)
 
 
 def scan_inventory(judge: Judge, chunks: Iterable[list[Row]], query: Json, view: str) -> Scan[Row, Entry]:
@@ -121,7 +117,7 @@ def scan_inventory(judge: Judge, chunks: Iterable[list[Row]], query: Json, view:
         eligibility = judge.explain(workspace, record)
         return Entry(workspace, record, eligibility) if view == "retained" or eligibility["eligible"] else None
 
-    return _scan(judge, chunks, query, Filters.of(query).match, keep)
+    return _scan(judge, chunks, query, Filters.of(query), keep)
 
 
 def report(judge: Judge, page: Scan[Row, R]) -> Json:
@@ -138,19 +134,20 @@ def _scan(
     judge: Judge,
     chunks: Iterable[list[Row]],
     query: Json,
-    matches: Callable[[Record], bool],
+    filters: Filters | None,
     keep: Callable[[Workspace, Record], R | None],
     byte_limit: float = MAX_RECORD_BYTES,
 ) -> Scan[Row, R]:
     def prepared(chunk: list[Row]) -> list[Row]:
-        for row in chunk:
-            row.matches = row.found is not None and matches(row.found[1])
-        judge.prepare([row.found for row in chunk if row.found and row.matches])
+        if filters:
+            for row in chunk:
+                row.found = row.found if row.found and filters.match(row.found[1]) else None
+        judge.prepare([row.found for row in chunk if row.found])
         return chunk
 
     return scan(
         chain.from_iterable(map(prepared, chunks)),
-        lambda row: keep(*row.found) if row.found and row.matches else None,
+        lambda row: keep(*row.found) if row.found else None,
         limit=query["limit"],
         scan_limit=query["scan_limit"],
         byte_limit=byte_limit,

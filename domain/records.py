@@ -1,7 +1,7 @@
 """A memory record at its current revision, and the filters that queries put to it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from domain.stored import Document, Key
 from domain.values import Json, has_expired, new_id
@@ -48,8 +48,17 @@ class Record(Document):
 
     @property
     def sources(self) -> list[Json]:
-        derivation = self.fields.get("derivation")
+        derivation = None if self.is_plain else self.fields.get("derivation")
         return derivation["sources"] if derivation else []
+
+    @property
+    def is_plain(self) -> bool:
+        """True only of a record that nothing can withhold: it has content, and no sources, review or expiry.
+
+        Most records are, and the end of the text shows it with no parsing. The expiry is written last in the
+        payload, and a derivation or review after the payload.
+        """
+        return self.body.endswith(',"valid_until_millis":null}}')
 
     @property
     def texts(self) -> list[str]:
@@ -65,6 +74,8 @@ class Record(Document):
 
     def own_fault(self, now: int) -> str | None:
         """Why the record is withheld whatever its sources say, if it is."""
+        if self.is_plain:
+            return None
         if self.fields["payload"] is None:
             return "deleted"
         if (review := self.fields.get("review")) and review["disposition"] == "rejected":
@@ -76,6 +87,8 @@ class Record(Document):
 
     @classmethod
     def _from(cls, fields: Json) -> "Record":
+        if payload := fields["payload"]:
+            payload["valid_until_millis"] = payload.pop("valid_until_millis")  # See `is_plain`.
         return cls.of(
             fields,
             record_id=fields["record_id"],
@@ -84,21 +97,19 @@ class Record(Document):
         )
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(NamedTuple):
     lowercase_text: str | None
     tag: str | None
     episode_type: Any
 
     @classmethod
-    def of(cls, query: Json) -> "Filters":
+    def of(cls, query: Json) -> "Filters | None":
         text = query["text_contains"]
-        return cls(text and text.lower(), query["tag"], query["episode_type"])
+        filters = cls(text and text.lower(), query["tag"], query["episode_type"])
+        return None if filters == (None, None, None) else filters
 
     def match(self, record: Record) -> bool:
-        text, tag, episode_type = self.lowercase_text, self.tag, self.episode_type
-        if text is None and tag is None and episode_type is None:
-            return True
+        text, tag, episode_type = self
         payload = record.fields["payload"]
         return (
             payload is not None

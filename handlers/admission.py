@@ -37,25 +37,25 @@ class Pool:
         self._queues.setdefault(party, deque()).append(turn)
         timer = loop.call_later(self._wait_seconds, self._give_up, party, turn)
         try:
-            # Shielded, so that only this class settles a turn, and a cancelled waiter's slot is passed on.
-            await asyncio.shield(turn)
+            await turn
         except asyncio.CancelledError:
-            self._give_up(party, turn)
-            if turn.exception() is None:
+            if not turn.cancelled() and turn.exception() is None:  # It had been given the slot already.
                 self.release()
             raise
         finally:
             timer.cancel()
 
     def release(self) -> None:
-        if not self._queues:
-            self._free += 1
-            return
-        party = next(iter(self._queues))
-        queue = self._queues.pop(party)
-        queue.popleft().set_result(None)
-        if queue:
-            self._queues[party] = queue
+        while self._queues:
+            party = next(iter(self._queues))
+            queue = self._queues.pop(party)
+            turn = queue.popleft()
+            if queue:
+                self._queues[party] = queue
+            if not turn.cancelled():
+                turn.set_result(None)
+                return
+        self._free += 1
 
     def _give_up(self, party: str, turn: asyncio.Future[None]) -> None:
         if turn.done():

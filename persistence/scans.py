@@ -105,7 +105,7 @@ def _chunks(
                     workspace_of(workspace_id, entry),
                     Record(body, checksum, record_id, created, deleted).verified(),
                 )
-            chunk.append(Row(created, workspace_id, record_id, found, size=total - before))
+            chunk.append(Row(created, workspace_id, record_id, found, total - before))
             before = total
         yield chunk
         if len(rows) < limit and before < _MOST_BYTES:
