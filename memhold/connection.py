@@ -6,7 +6,7 @@ No request sets a timer. Once a second, `close_idle` and `drop_slow` look at wha
 import asyncio
 from collections.abc import Iterable
 from random import getrandbits
-from typing import cast
+from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -25,24 +25,35 @@ _IDLE_SECONDS = 75
 _MALFORMED = InvalidRequest(f"The request is not valid HTTP, or its head is over {_MOST_HEAD_BYTES:,} bytes.")
 
 
-class _JoiningTransport:
-    """Holds a reply's head until its body comes. As two packets, they would wake the client twice."""
+class _LateTransport:
+    """Writes on the loop's next turn.
 
-    __slots__ = ("_head", "_transport")
+    A reply's head and body then make one packet. And the replies of a merged group are all made before any is sent,
+    which is quicker than going back and forth between Python, the kernel and a client that has just been woken.
+    """
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport
-        self._head: bytes | None = None
+        self._call_soon = asyncio.get_running_loop().call_soon
+        self._unsent: list[bytes] = []
+        self.is_closing = transport.is_closing
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
 
     def write(self, data: bytes) -> None:
-        if self._head is None:
-            self._head = data
-        else:
-            self._transport.write(self._head + data)
-            self._head = b""
+        if not self._unsent:
+            self._call_soon(self._flush)
+        self._unsent.append(data)
 
     def close(self) -> None:
+        self._flush()
         self._transport.close()
+
+    def _flush(self) -> None:
+        unsent, self._unsent = self._unsent, []
+        if unsent and not self.is_closing():
+            self._transport.writelines(unsent)
 
 
 class Connection(HttpToolsProtocol):
@@ -54,6 +65,7 @@ class Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.transport = cast(asyncio.Transport, _LateTransport(transport))
         # A request goes on when its client has left, so those count too.
         if max(len(self.connections), len(self.tasks)) > MOST_CONNECTIONS:
             transport.abort()
@@ -76,9 +88,6 @@ class Connection(HttpToolsProtocol):
         super().on_headers_complete()
         request_id = self.scope[REQUEST_ID] = f"{getrandbits(64):016x}"  # type: ignore[literal-required]
         self.cycle.default_headers = [*self.cycle.default_headers, (b"x-request-id", request_id.encode())]
-        # uvicorn writes no body in reply to HEAD, and one more head for 100-continue.
-        if self.scope["method"] != "HEAD" and not self.expect_100_continue:
-            self.cycle.transport = cast(asyncio.Transport, _JoiningTransport(self.transport))
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0

@@ -9,6 +9,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _GROUP_WEIGHT = 256
+_FEW = 8
 
 
 class Merger(Generic[T, R]):
@@ -39,16 +40,23 @@ class Merger(Generic[T, R]):
         return self._newest.get(line)
 
     async def _serve(self, line: Hashable) -> None:
-        waiting = self._lines[line]
+        waiting, last = self._lines[line], 0
         try:
             while waiting:
+                # Clients ask again once answered. Kept in two halves, one is here while the other is in the database.
+                half = max(_FEW, (last + len(waiting) + 1) // 2)
                 items, answers, total = [], [], 0
-                while waiting and total < _GROUP_WEIGHT:
+                while waiting and total < _GROUP_WEIGHT and len(items) < half:
                     item, weight, answer = waiting.popleft()
                     items.append(item)
                     answers.append(answer)
                     total += weight
                 await self._answer(items, answers)
+                last = len(items)
+                if waiting:
+                    # In one turn of the loop their replies are made, and in the next they are sent.
+                    await asyncio.sleep(0)
+                    await asyncio.sleep(0)
         finally:
             del self._lines[line], self._newest[line]
 
