@@ -19,6 +19,8 @@ class Caller:
     is_master: bool
     spec: Json
     session_id: str | None = None
+    version: str = ""
+    """It changes whenever the stored credential does."""
 
     @property
     def is_global(self) -> bool:

@@ -7,19 +7,25 @@ from typing import Any, TypeVar
 
 from domain.agents import Registration
 from domain.authority import Caller
+from domain.draft import Command
 from domain.eligibility import Judge
 from domain.errors import Unauthorized
+from domain.stored import Place, Stored
 from domain.values import Json, now_millis
 from domain.workspaces import Workspace
 from handlers.admission import Pool
 from handlers.login_guard import LoginGuard
 from persistence import Connection, access_log, agents
+from persistence.presumption import Presumption, checking, require_checked
 from persistence.storage import Storage
 from persistence.store import Store
 from search.embedding import Embedding
 from search.library import Library
 
 R = TypeVar("R")
+H = TypeVar("H")
+
+PRESUMING: set[object] = set()
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,14 @@ class Call:
     authenticated: Caller | None
     input: Json
     """The body's fields and the parameters, with defaults filled in."""
+    presumption: Presumption | None
+    """If the caller is only presumed. `look_up`, `commit`, `read` and `glance` check it."""
     reply_headers: dict[str, str] = field(default_factory=dict)
     holds_slot: bool = False
 
     @property
     def storage(self) -> Storage:
+        require_checked(self.presumption)
         return self.services.storage
 
     @property
@@ -67,13 +76,19 @@ class Call:
         await self.services.retrieval.take(self.company_id)
         self.holds_slot = True
 
+    def look_up(self, place: Place) -> Awaitable[list[Stored | None]]:
+        return self.services.storage.look_up(place, presumption=self.presumption)
+
+    def commit(self, workspace: Workspace, command: Command[R]) -> Awaitable[R]:
+        return self.services.storage.commit(workspace, command, self.presumption)
+
     async def read(self, work: Callable[[Connection, Judge], R]) -> R:
         """Run `work` with one snapshot and one clock value."""
-        return await self.storage.snapshot(_with_judge(work))
+        return await self.services.storage.snapshot(self._with_judge(work))
 
     async def glance(self, work: Callable[[Connection, Judge], R]) -> R:
         """Like `read`, and quicker if `work` takes one statement. If it takes more, it runs twice."""
-        return await self.storage.glance(_with_judge(work))
+        return await self.services.storage.glance(self._with_judge(work))
 
     async def retrieve(self, work: Callable[[Connection, Judge], R]) -> R:
         await self.take_slot()
@@ -92,9 +107,18 @@ class Call:
     def company_reply(self, **fields: Any) -> Json:
         return {"contract_version": 1, "company_id": self.company_id, **fields}
 
+    def _with_judge(self, work: Callable[[Connection, Judge], R]) -> Callable[[Connection], R]:
+        def run(conn: Connection) -> R:
+            conn = checking(conn, [self.presumption])
+            return work(conn, Judge(Store(conn), now_millis()))
 
-def _with_judge(work: Callable[[Connection, Judge], R]) -> Callable[[Connection], R]:
-    return lambda conn: work(conn, Judge(Store(conn), now_millis()))
+        return run
+
+
+def presuming(handler: H) -> H:
+    """Let a handler start with a presumed caller. It must do nothing outside the process before its first statement."""
+    PRESUMING.add(handler)
+    return handler
 
 
 def scoped(handler: Callable[[Call, Workspace], Awaitable[Json]]) -> Callable[[Call], Awaitable[Json]]:

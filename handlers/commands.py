@@ -4,12 +4,13 @@ from domain.commands import Batch, MemoryCommand
 from domain.errors import Forbidden
 from domain.values import Json
 from domain.workspaces import Workspace
-from handlers.call import Call, reply
+from handlers.call import Call, presuming, reply
 
 
+@presuming
 async def execute_memory_command(call: Call) -> Json:
     workspace = call.caller.workspace(call.input["scope"])
-    receipt = await call.storage.commit(workspace, _command(call, call.input))
+    receipt = await call.commit(workspace, _command(call, call.input))
     _embed_soon(call, workspace)
     return reply(receipt=receipt.json())
 

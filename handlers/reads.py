@@ -10,10 +10,11 @@ from domain.queries import Position, Row
 from domain.records import Record
 from domain.values import Json, now_millis
 from domain.workspaces import Workspace
-from handlers.call import Call, scoped, scoped_reply
+from handlers.call import Call, presuming, scoped, scoped_reply
 from persistence import Connection, scans
 
 
+@presuming
 async def read_memory(call: Call) -> Json:
     workspace = call.caller.workspace(call.input)
     record_id = call.input["id"]
@@ -23,7 +24,7 @@ async def read_memory(call: Call) -> Json:
         return record if record and judge.is_eligible(workspace, record) else None
 
     # A plain record answers for itself, so it needs no snapshot and can share a statement with other reads.
-    (record,) = await call.storage.look_up((Record, workspace, (record_id,)))
+    (record,) = await call.look_up((Record, workspace, (record_id,)))
     if not isinstance(record, Record) or record.own_fault(now_millis()):
         raise RecordNotFound
     if record.sources and (record := await call.read(read_with_sources)) is None:
@@ -32,6 +33,7 @@ async def read_memory(call: Call) -> Json:
     return scoped_reply(workspace, record=record.json())
 
 
+@presuming
 @scoped
 async def read_memory_batch(call: Call, workspace: Workspace) -> Json:
     await call.take_slot()
@@ -39,6 +41,7 @@ async def read_memory_batch(call: Call, workspace: Workspace) -> Json:
     return scoped_reply(workspace, batch=batch)
 
 
+@presuming
 @scoped
 async def query_memory(call: Call, workspace: Workspace) -> Json:
     query = call.input["filter"]
@@ -46,6 +49,7 @@ async def query_memory(call: Call, workspace: Workspace) -> Json:
     return scoped_reply(workspace, page=page)
 
 
+@presuming
 @scoped
 async def query_memory_ordered(call: Call, workspace: Workspace) -> Json:
     query = call.input["query"]

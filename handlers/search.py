@@ -7,7 +7,7 @@ from domain.attachment import Attachment
 from domain.errors import InvalidRequest
 from domain.values import MIB, Json
 from domain.workspaces import Workspace
-from handlers.call import Call, reply, scoped_reply
+from handlers.call import Call, presuming, reply, scoped_reply
 from search import exact
 from search.library import Answer, Search
 from search.recall import Recall
@@ -15,13 +15,15 @@ from search.recall import Recall
 _INDEX_BYTES_A_RECORD = 64
 
 
+@presuming
 async def attach_memory_embedding(call: Call) -> Json:
     workspace = call.caller.workspace(call.input["scope"])
     _check_ceilings(call, call.input)
-    receipt = await call.storage.commit(workspace, Attachment(call.caller.author, call.input))
+    receipt = await call.commit(workspace, Attachment(call.caller.author, call.input))
     return reply(receipt=receipt.json())
 
 
+@presuming
 async def search_memory_semantic(call: Call) -> Json:
     found = await _search_exactly(call, exact.Semantic)
     call.reply_headers["X-Qilbee-Ranking-Version"] = exact.SEMANTIC_VERSION
@@ -29,10 +31,12 @@ async def search_memory_semantic(call: Call) -> Json:
     return found
 
 
+@presuming
 async def search_memory_lexical(call: Call) -> Json:
     return await _search_exactly(call, exact.Lexical) | {"mode": "lexical", "ranking_version": exact.LEXICAL_VERSION}
 
 
+@presuming
 async def search_memory_hybrid(call: Call) -> Json:
     version = call.input["query"]["ranking_version"]
     return await _search_exactly(call, exact.Hybrid) | {"mode": "hybrid", "ranking_version": version}
@@ -82,7 +86,7 @@ async def _search_exactly(call: Call, kind: type[exact.ExactSearch]) -> Json:
 
 
 async def _search(call: Call, workspaces: Sequence[Workspace], search: Search) -> Answer:
-    answer = await call.services.library.search(workspaces, search)
+    answer = await call.services.library.search(workspaces, search, call.presumption)
     for workspace in answer.unregistered:
         await call.register_agent(workspace)
     return answer

@@ -7,7 +7,6 @@ from typing import Any
 
 from connexion.middleware.exceptions import ExceptionMiddleware
 from connexion.middleware.main import ConnexionMiddleware
-from connexion.middleware.security import SecurityMiddleware
 from starlette.routing import Router
 from starlette.types import ASGIApp
 
@@ -18,13 +17,13 @@ from handlers.call import Services
 from handlers.login_guard import LoginGuard
 from memhold.http import failures
 from memhold.http.cors import CrossOrigin
-from memhold.http.dispatch import Dispatch, find_handler
+from memhold.http.dispatch import Dispatch
 from memhold.http.observing import Observing
 from memhold.http.routing import Routing
-from memhold.http.security import BearerSecurity
+from memhold.http.security import Security
 from memhold.http.shedding import Shedding
 from memhold.http.validation import Validation
-from memhold.http.view import routing_view
+from memhold.http.view import find_handler, routing_view
 from memhold.metrics import Metrics
 from memhold.settings import Settings
 from persistence.storage import Storage
@@ -55,7 +54,7 @@ def create_app(settings: Settings) -> ASGIApp:
     middlewares: list[Any] = [
         ExceptionMiddleware,
         Routing,
-        SecurityMiddleware,
+        partial(Security, storage=storage),
         Shedding,
         Validation,
         partial(Dispatch, services=services),
@@ -63,12 +62,7 @@ def create_app(settings: Settings) -> ASGIApp:
     if settings.metrics or settings.log_level == "info":
         metrics = Metrics(services.retrieval.waiting) if settings.metrics else None
         middlewares.insert(0, partial(Observing, metrics=metrics))
-    app = ConnexionMiddleware(
-        Router(lifespan=lifespan),
-        middlewares=middlewares,
-        resolver=find_handler,
-        security_map={"bearer": partial(BearerSecurity, storage)},
-    )
+    app = ConnexionMiddleware(Router(lifespan=lifespan), middlewares=middlewares, resolver=find_handler)
     app.add_api(routing_view())
     app.add_error_handler(Exception, failures.respond)
     return CrossOrigin(app, settings.cors_origin) if settings.cors_origin else app

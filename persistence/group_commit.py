@@ -22,6 +22,7 @@ from persistence import drafts
 from persistence.database import Database
 from persistence.merging import Merger
 from persistence.own_heads import OwnHeads
+from persistence.presumption import Presumption, Unchecked, checking, require_checked
 
 R = TypeVar("R")
 
@@ -32,6 +33,7 @@ _UNCLAIMED, _PRESUMED_WRONGLY = object(), object()
 class _Job(NamedTuple):
     workspace: Workspace
     command: Command[Any]
+    presumption: Presumption | None
     needs_read: bool = False
 
 
@@ -52,9 +54,11 @@ class GroupCommit:
         self._open = Merger[_Job, Any](self._run_open)
         self._locked = Merger[_Job, Any](self._run_locked)
 
-    async def __call__(self, workspace: Workspace, command: Command[R], *, weight: int = 1) -> R:
+    async def __call__(
+        self, workspace: Workspace, command: Command[R], presumption: Presumption | None = None, *, weight: int = 1
+    ) -> R:
         """Return the command's result once it is durable. A heavy command keeps out of the open lane."""
-        job = _Job(workspace, command)
+        job = _Job(workspace, command, presumption)
         outcome = _UNCLAIMED
         if weight == 1:
             if ahead := self._locked.newest(workspace):
@@ -63,20 +67,26 @@ class GroupCommit:
             outcome = await self._open.submit(job)
             if outcome is _PRESUMED_WRONGLY:
                 outcome = await self._open.submit(job._replace(needs_read=True))
-        if outcome is _UNCLAIMED:
+        if outcome is _UNCLAIMED or outcome is _PRESUMED_WRONGLY:
+            require_checked(presumption)
             outcome = await self._locked.submit(job, line=workspace, weight=weight)
         return cast(R, outcome)
 
     async def _run_open(self, jobs: list[_Job]) -> list[Any]:
         commands: dict[Workspace, list[Command[Any]]] = defaultdict(list)
         own = self._own_heads
-        for workspace, command, needs_read in jobs:
+        for workspace, command, _, needs_read in jobs:
             commands[workspace].append(command)
             if needs_read:
                 own.forget(workspace)
         presumed = {workspace: head for workspace, group in commands.items() if (head := own.presume(workspace, group))}
+        keys = [job.presumption for job in jobs]
         try:
-            outcomes = await self._database.merged(drafts.commit_unopposed, commands, own, presumed)
+            outcomes = await self._database.merged(
+                lambda conn: drafts.commit_unopposed(checking(conn, keys), commands, own, presumed)
+            )
+        except Unchecked:
+            return [Unchecked() if key and not key.is_checked else _PRESUMED_WRONGLY for key in keys]
         except Exception as error:
             # The group may have committed. Deciding it again is safe: each command would find its receipt.
             _log.warning("A group commit failed with %s; trying its workspaces one by one", type(error).__name__)

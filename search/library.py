@@ -19,6 +19,7 @@ from domain.values import MIB, Json, now_millis
 from domain.workspaces import Workspace
 from persistence import Connection, store
 from persistence.database import off_the_loop
+from persistence.presumption import Presumption, checking
 from persistence.storage import Storage
 from search import following
 from search.index import Focus, Index, Recipe
@@ -66,16 +67,18 @@ class Library:
         self._kept_bytes = 0
         self._locks: WeakValueDictionary[_Key, asyncio.Lock] = WeakValueDictionary()
 
-    async def search(self, workspaces: Sequence[Workspace], search: Search) -> Answer:
+    async def search(self, workspaces: Sequence[Workspace], search: Search, presumption: Presumption | None) -> Answer:
         """Answer as of one instant after the call. Hits come from the database, so no index can show stale content."""
         keys = [(workspace, search.recipe) for workspace in sorted(workspaces)]
-        if answer := await self._guess(keys, search):
+        if answer := await self._guess(keys, search, presumption):
             return answer
         # The locks come before the snapshot, so that no index can be ahead of it.
         async with self._locked(keys):
-            return await self._storage.snapshot(self._catch_up_and_rank, keys, search)
+            return await self._storage.snapshot(
+                lambda conn: self._catch_up_and_rank(checking(conn, [presumption]), keys, search)
+            )
 
-    async def _guess(self, keys: list[_Key], search: Search) -> Answer | None:
+    async def _guess(self, keys: list[_Key], search: Search, presumption: Presumption | None) -> Answer | None:
         """Where nothing was changing, rank first. One statement then reads the hits and shows that nothing changed."""
         async with self._locked(keys):
             indexes = {key[0]: self._kept[key][0] for key in keys if key in self._kept}
@@ -89,7 +92,7 @@ class Library:
             except InvalidRequest:
                 return None  # Only a current index can tell that a budget is exceeded.
         places = [place for key in keys for place in following.places_of_mark(*key)] + _places_of(ranking)
-        found = dict(zip(places, await self._storage.look_up(*places), strict=True))
+        found = dict(zip(places, await self._storage.look_up(*places, presumption=presumption), strict=True))
         return _answer(keys, ranking, found) if marks == [following.mark_of(*key, found) for key in keys] else None
 
     def _catch_up_and_rank(self, conn: Connection, keys: list[_Key], search: Search) -> Answer:

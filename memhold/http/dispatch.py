@@ -1,26 +1,19 @@
 """Calls an operation's handler and sends what it returns."""
 
-import importlib
-import pkgutil
-from collections.abc import Awaitable, Callable
-from functools import cache
 from typing import Any
 
 import orjson
 from connexion.middleware.abstract import RoutedAPI, RoutedMiddleware
-from inflection import underscore
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-import handlers
 from domain.values import Json
 from handlers.call import Call, Services
-from memhold import console, pages
 from memhold.http import shedding
+from memhold.http.security import CALLER, PRESUMPTION
 from memhold.http.validation import INPUT
-from memhold.http.view import definition_of
-
-Handler = Callable[[Call], Awaitable[Json | Response]]
+from memhold.http.view import definition_of, find_handler
+from persistence.presumption import require_checked
 
 EVERY_RESPONSE = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 
@@ -28,16 +21,6 @@ _JSON_HEADERS = [
     (b"content-type", b"application/json"),
     *((k.encode(), v.encode()) for k, v in EVERY_RESPONSE.items()),
 ]
-
-
-@cache
-def find_handler(operation_id: str) -> Handler:
-    """The one function in `handlers`, `pages` or `console` whose name is the operation's ID in snake case."""
-    modules = [importlib.import_module(each.name) for each in pkgutil.iter_modules(handlers.__path__, "handlers.")]
-    named = (getattr(module, underscore(operation_id), None) for module in (*modules, pages, console))
-    found: set[Handler] = {each for each in named if callable(each)}
-    (handler,) = found
-    return handler
 
 
 class _Operation:
@@ -50,11 +33,11 @@ class _Operation:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if shedding.SHED in scope:
             shedding.refuse(scope)
-        security = scope["extensions"].get("connexion_context")
-        caller = security["token_info"]["caller"] if security else None
-        call = Call(self._services, self._path, (scope["client"] or ("",))[0], caller, scope[INPUT])
+        address = (scope["client"] or ("",))[0]
+        call = Call(self._services, self._path, address, scope.get(CALLER), scope[INPUT], scope.get(PRESUMPTION))
         try:
             result = await self._handler(call)
+            require_checked(call.presumption)
             body = b"" if isinstance(result, Response) else orjson.dumps(result)
         finally:
             if call.holds_slot:

@@ -1,41 +1,114 @@
 """Checks a request's token, and the capabilities that the document demands for its operation."""
 
-from collections.abc import Awaitable, Callable
+from typing import Any
 
-from connexion.lifecycle import ConnexionRequest
+from connexion.middleware.security import SecurityAPI, SecurityMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from domain import tokens
-from domain.errors import Forbidden, Unauthorized
-from domain.values import Json
+from domain.authority import Caller
+from domain.errors import Forbidden, InternalError, MemholdError, Unauthorized
+from handlers.call import PRESUMING
+from memhold.http.view import definition_of, find_handler
+from persistence.presumption import Unchecked
 from persistence.storage import Storage
 
+CALLER = "memhold.caller"
+PRESUMPTION = "memhold.presumption"
 
-class BearerSecurity:
-    """A security handler, as Connexion's `security_map` takes them."""
 
-    def __init__(self, storage: Storage) -> None:
+class _Operation:
+    """Connexion's own would look a token up once for each kind that is accepted."""
+
+    def __init__(self, next_app: ASGIApp, storage: Storage, operation: Any) -> None:
+        self._next_app = next_app
         self._storage = storage
+        definition, accepted = definition_of(operation), {name for choice in operation.security for name in choice}
+        self._for_company = "platformCredential" in accepted
+        self._for_installation = "globalCredential" in accepted
+        self._only_sessions = not self._for_company and not self._for_installation
+        self._only_master = definition.get("x-master", False)
+        self._capabilities = definition.get("x-capabilities", [])
 
-    def get_fn(self, scheme: Json, capabilities: list[str]) -> Callable[[ConnexionRequest], Awaitable[Json]]:
-        for_company = "platformCredential" in scheme["x-accepts"]
-        for_installation = "globalCredential" in scheme["x-accepts"]
-        only_sessions, only_master = not for_company and not for_installation, scheme["x-master"]
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[CALLER] = self._admitted(await self._storage.identify(_bearer_token(scope)))
+        await self._next_app(scope, receive, send)
 
-        async def verify(request: ConnexionRequest) -> Json:
-            token = _bearer_token(request.scope["headers"])
-            caller = await self._storage.identify(token)
-            if (for_company and caller.is_global) or (only_sessions and not token.is_session):
-                raise Unauthorized
-            if (for_installation and not caller.is_global) or (only_master and not caller.is_master):
-                raise Forbidden
-            caller.require(*capabilities)
-            return {"caller": caller}
-
-        return verify
+    def _admitted(self, caller: Caller) -> Caller:
+        if (self._for_company and caller.is_global) or (self._only_sessions and caller.session_id is None):
+            raise Unauthorized
+        if (self._for_installation and not caller.is_global) or (self._only_master and not caller.is_master):
+            raise Forbidden
+        caller.require(*self._capabilities)
+        return caller
 
 
-def _bearer_token(headers: list[tuple[bytes, bytes]]) -> tokens.Token:
-    values = [value for name, value in headers if name == b"authorization"]
+class _PresumingOperation(_Operation):
+    """Starts before the key has been read, if this server has read it lately.
+
+    Nothing comes of the request, neither a reply nor a write, until one of its statements has checked the key. If it
+    ends any other way, the key is read. If that might make a difference, the request runs again from the start.
+    """
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        token = _bearer_token(scope)
+        if (presumption := self._storage.presume(token)) is None:
+            return await super().__call__(scope, receive, send)
+        received: list[Message] = []
+
+        async def record() -> Message:
+            received.append(await receive())
+            return received[-1]
+
+        try:
+            scope[CALLER], scope[PRESUMPTION] = self._admitted(presumption.caller), presumption
+            return await self._next_app(scope, record, send)
+        except Unchecked:
+            pass
+        except MemholdError:
+            if presumption.is_checked or await self._storage.identify(token) == presumption.caller:
+                raise
+        scope[PRESUMPTION] = None
+        try:
+            await super().__call__(scope, _replaying(received, receive), send)
+        except (Unauthorized, Forbidden) as refusal:
+            if presumption.is_in_doubt:  # A refusal would promise that nothing was written.
+                raise InternalError from refusal
+            raise
+
+
+def _replaying(received: list[Message], receive: Receive) -> Receive:
+    async def replay() -> Message:
+        return received.pop(0) if received else await receive()
+
+    return replay
+
+
+def _bearer_token(scope: Scope) -> tokens.Token:
+    values = [value for name, value in scope["headers"] if name == b"authorization"]
     if len(values) != 1 or values[0][:7].lower() != b"bearer ":
         raise Unauthorized
     return tokens.parse(values[0][7:].decode("latin-1"))
+
+
+class _Api(SecurityAPI):
+    def __init__(self, *args: Any, storage: Storage, **kwargs: Any) -> None:
+        self._storage = storage
+        super().__init__(*args, **kwargs)
+
+    def make_operation(self, operation: Any) -> Any:
+        if not operation.security:
+            return self.next_app
+        kind = _PresumingOperation if find_handler(operation.operation_id) in PRESUMING else _Operation
+        return kind(self.next_app, self._storage, operation)
+
+
+class Security(SecurityMiddleware):
+    api_cls: type[SecurityAPI] = _Api
+
+    def __init__(self, app: ASGIApp, storage: Storage) -> None:
+        super().__init__(app)
+        self._storage = storage
+
+    def add_api(self, specification: Any, **kwargs: Any) -> SecurityAPI:
+        return super().add_api(specification, storage=self._storage, **kwargs)

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import spec
 from domain.errors import Busy
+from memhold.http.security import CALLER
 from memhold.http.validation import INPUT
 
 SHED = "memhold.shed"
@@ -32,13 +33,11 @@ class Shedding:
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            extensions = scope["extensions"]
-            company = extensions["connexion_context"]["token_info"]["caller"].company_id
-        except KeyError:  # A public route, or the lifespan.
+        if CALLER not in scope:  # A public route, or the lifespan.
             await self._app(scope, receive, send)
             return
-        limit = self._large_limits.get(extensions[ROUTING_CONTEXT]["operation_id"])
+        company = scope[CALLER].company_id
+        limit = self._large_limits.get(scope["extensions"][ROUTING_CONTEXT]["operation_id"])
         units = _units(scope, limit) if limit else 1
         held = self._held
         wanted = held.get(company, 0) + units
@@ -62,7 +61,7 @@ class Shedding:
 def refuse(scope: Scope) -> NoReturn:
     """Stands in for the handler of a request that was marked `SHED`."""
     if scope["path"].startswith(("/api/v1/memory/", "/api/v2/memory/")):
-        caller, values = scope["extensions"]["connexion_context"]["token_info"]["caller"], scope[INPUT]
+        caller, values = scope[CALLER], scope[INPUT]
         # A GET has the scope's fields as its parameters.
         for named in values.get("scopes") or [values.get("scope", values)]:
             if "visibility" in named:
