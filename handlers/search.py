@@ -87,7 +87,7 @@ async def _search_exactly(call: Call, kind: type[exact.ExactSearch]) -> Json:
 
 async def _search(call: Call, workspaces: Sequence[Workspace], search: Search) -> Answer:
     answer = await call.services.library.search(workspaces, search, call.presumption)
-    for workspace in answer.unregistered:
+    for workspace in workspaces:
         await call.register_agent(workspace)
     return answer
 

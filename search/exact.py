@@ -92,15 +92,13 @@ class ExactSearch:
             scores = matrix.estimates(query, slots)
             doubtful = np.abs(scores - least) <= matrix.margin
             scores[doubtful] = matrix.exact(query, slots[doubtful])
-            slots, scores = slots[scores >= least], scores[scores >= least]
-            matches = len(slots)
+            slots = slots[scores >= least]
+            shortlist = slots[leaders(scores[scores >= least], count, 2 * matrix.margin)]
         else:
-            matches, slots = len(slots), matrix.contenders(query, slots, count)
-            scores = matrix.estimates(query, slots)
-        shortlist = slots[leaders(scores, count, 2 * matrix.margin)]
+            shortlist = matrix.contenders(query, slots, count)
         scores = matrix.exact(query, shortlist)
         top = best(scores, count)
-        return _Channel(dict(zip(shortlist[top].tolist(), scores[top].tolist(), strict=True)), matches)
+        return _Channel(dict(zip(shortlist[top].tolist(), scores[top].tolist(), strict=True)), len(slots))
 
 
 class Semantic(ExactSearch):

@@ -12,7 +12,6 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from domain.errors import InvalidRequest, StorageInconsistency
-from domain.journal import Head
 from domain.records import Record
 from domain.stored import Place, Stored
 from domain.values import MIB, Json, now_millis
@@ -51,8 +50,6 @@ class Search(Protocol):
 class Answer:
     hits: list[Json]
     report: Json
-    unregistered: list[Workspace]
-    """The searched workspaces whose agent may not be registered yet."""
 
 
 _Key = tuple[Workspace, Recipe]
@@ -93,7 +90,7 @@ class Library:
                 return None  # Only a current index can tell that a budget is exceeded.
         places = [place for key in keys for place in following.places_of_mark(*key)] + _places_of(ranking)
         found = dict(zip(places, await self._storage.look_up(*places, presumption=presumption), strict=True))
-        return _answer(keys, ranking, found) if marks == [following.mark_of(*key, found) for key in keys] else None
+        return _answer(ranking, found) if marks == [following.mark_of(*key, found) for key in keys] else None
 
     def _catch_up_and_rank(self, conn: Connection, keys: list[_Key], search: Search) -> Answer:
         found = store.fetch_all(conn, [place for key in keys for place in following.places_of_mark(*key)])
@@ -108,7 +105,7 @@ class Library:
         is_light = _is_light(indexes, search)
         ranking = search.rank(indexes, now) if is_light else off_the_loop(search.rank, indexes, now)
         found |= store.fetch_all(conn, _places_of(ranking))
-        if answer := _answer(keys, ranking, found):
+        if answer := _answer(ranking, found):
             return answer
         for key in keys:
             self._take(key)
@@ -147,7 +144,7 @@ def _places_of(ranking: Ranking) -> list[Place]:
     return [(Record, hit.workspace, (hit.entry.record_id,)) for hit in ranking.hits]
 
 
-def _answer(keys: list[_Key], ranking: Ranking, found: _Found) -> Answer | None:
+def _answer(ranking: Ranking, found: _Found) -> Answer | None:
     """It is None unless each hit is stored as the index knows it."""
     hits = []
     for hit, place in zip(ranking.hits, _places_of(ranking), strict=True):
@@ -155,6 +152,4 @@ def _answer(keys: list[_Key], ranking: Ranking, found: _Found) -> Answer | None:
         if not isinstance(record, Record) or record.verified().checksum != hit.entry.checksum:
             return None
         hits.append({"record": record.json(), **hit.fields})
-    heads = ((workspace, found[Head, workspace, ()]) for workspace, _ in keys)
-    unregistered = [workspace for workspace, head in heads if not (isinstance(head, Head) and head.agent_is_registered)]
-    return Answer(hits, ranking.report, unregistered)
+    return Answer(hits, ranking.report)

@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domain.vectors import Vector
-from search.arrays import Column, Mask, Scores, Slots
+from search.arrays import Column, Mask, Scores, Slots, leaders
 from search.sketch import Sketch
 
 _VALUES_AT_ONCE = 2**20
 _WORTH_A_SKETCH = 2**19
+_WORTH_ESTIMATES = 2**15
 
 
 class Matrix:
@@ -52,10 +53,12 @@ class Matrix:
 
     def contenders(self, query: Vector, slots: Slots, count: int) -> Slots:
         """The slots, in order, less some that cannot have one of the `count` highest cosines."""
-        if self._sketch is None or self._are_few(slots) or len(slots) * self.dimensions < _WORTH_A_SKETCH:
-            return slots
-        scaled = _scaled(query[None])
-        return slots[self._sketch.contenders(_units(scaled, _lengths(scaled)), self._row_of.values[slots], count)]
+        if self._sketch and not self._are_few(slots) and len(slots) * self.dimensions >= _WORTH_A_SKETCH:
+            scaled = _scaled(query[None])
+            slots = slots[self._sketch.contenders(_units(scaled, _lengths(scaled)), self._row_of.values[slots], count)]
+        if len(slots) * self.dimensions >= _WORTH_ESTIMATES:
+            slots = slots[leaders(self.estimates(query, slots), count, 2 * self.margin)]
+        return slots
 
     def estimates(self, query: Vector, slots: Slots) -> Scores:
         """Cosines in 32-bit arithmetic."""
