@@ -45,7 +45,8 @@ class Merger(Generic[T, R]):
             while waiting:
                 # Clients ask again once answered. Kept in two halves, one is here while the other is in the database.
                 half = max(_FEW, (last + len(waiting) + 1) // 2)
-                items, answers, total = [], [], 0
+                items: list[T] = []
+                answers, total = [], 0
                 while waiting and total < _GROUP_WEIGHT and len(items) < half:
                     item, weight, answer = waiting.popleft()
                     items.append(item)

@@ -52,10 +52,15 @@ def _named_in(node: Json) -> Json:
 
 @cache
 def _components() -> Json:
-    """jsonschema-rs checks a whole bound twenty times as fast as a fractional one, and a vector has many values."""
+    """The document's schemas, with the two most used ones reworded to be quicker."""
     schemas = load()["components"]["schemas"]
-    quick = {"type": "number", "if": {"minimum": -(2**31), "maximum": 2**31}, "else": schemas["Float32"]}
-    return {**schemas, "Float32": quick}
+    # jsonschema-rs checks a whole bound twenty times as fast as a fractional one.
+    number = {"type": "number", "if": {"minimum": -(2**31), "maximum": 2**31}, "else": schemas["Float32"]}
+    # It calls back into Python to count bytes, and no character has more than four.
+    name = dict(schemas["Id"])
+    most = name.pop("x-max-bytes")
+    name |= {"if": {"maxLength": most // 4}, "else": {"x-max-bytes": most}}
+    return {**schemas, "Float32": number, "Id": name}
 
 
 @cache

@@ -1,6 +1,7 @@
 """Checks a request's parameters and body against the document, and hands them on as one dictionary."""
 
 import re
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
@@ -18,7 +19,15 @@ from spec.violations import Violation
 INPUT = "memhold.input"
 
 _DEFAULT_MAX_BODY_BYTES = 65_536
+_SHORT_QUERY_BYTES = 256
 _INTEGER = re.compile(r"-?[0-9]{1,20}")
+
+
+def _pairs(query: bytes) -> list[tuple[str, str]]:
+    return parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
+
+
+_remembered_pairs = lru_cache(maxsize=1024)(_pairs)  # An agent sends the same scope with every read.
 
 
 class _Parameters:
@@ -37,7 +46,8 @@ class _Parameters:
         try:
             pairs = [(name, unquote(value, errors="strict")) for name, value in scope["path_params"].items()]
             if self._takes_query:
-                pairs += parse_qsl(scope["query_string"].decode(), keep_blank_values=True, errors="strict")
+                query = scope["query_string"]
+                pairs += (_remembered_pairs if len(query) <= _SHORT_QUERY_BYTES else _pairs)(query)
         except UnicodeDecodeError:
             raise InvalidRequest("The URL is not percent-encoded UTF-8.") from None
         values: Json = {}
