@@ -1,5 +1,6 @@
 """One serving process: the application under uvicorn."""
 
+import ctypes
 import gc
 import resource
 import socket
@@ -17,6 +18,7 @@ from memhold.settings import Settings
 
 _GRACE_SECONDS = 10
 _TICKS_A_SECOND = 10
+_M_ARENA_MAX = -8
 
 
 class _Server(uvicorn.Server):
@@ -46,6 +48,7 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], obje
     """Serve until SIGINT or SIGTERM, then let the requests in flight finish."""
     logs.set_level(settings.log_level)
     _allow_open_files(2 * MOST_CONNECTIONS)
+    _share_one_heap()
     config = uvicorn.Config(
         create_app(settings),
         loop="uvloop",
@@ -59,6 +62,12 @@ def run(settings: Settings, listener: socket.socket, on_ready: Callable[[], obje
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     _Server(config, settings, on_ready).run([listener])
+
+
+def _share_one_heap() -> None:
+    """glibc would give each thread a heap, and what an evicted index frees in one is of no use to the others."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _allow_open_files(count: int) -> None:
