@@ -1,6 +1,9 @@
 """A change to a key counts at once, even for the operations that start before they have read it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -79,6 +82,29 @@ def test_a_revoked_key_with_a_bad_body_is_unauthorized(acme):
 
     with refused(401):
         acme.writer.execute_memory_command(operation=7)
+
+
+def test_a_revoked_key_is_refused_without_waiting_for_its_body(acme):
+    acme.writer.create()
+    acme.revoke(acme.writer)
+
+    with closing(HTTPConnection(urlsplit(acme.api.url).netloc, timeout=20)) as connection:
+        headers = {"Authorization": f"Bearer {acme.writer.token}", "Content-Length": "2000000"}
+        connection.request("POST", "/api/v1/memory/embeddings", headers=headers)
+
+        assert connection.getresponse().status == 401
+
+
+def test_a_read_that_meets_a_dead_connection_is_still_unauthorized(acme, cluster, start_server):
+    with proxied(cluster.database) as (proxy, through):
+        reader = acme.writer.on(start_server("--no-prepared-statements", database=through).api)
+        receipt = reader.create()
+        acme.revoke(reader)
+        proxy.cut = cut = Cut(b"a key has changed")
+
+        with refused(401):
+            reader.read(receipt)
+        assert cut.done.wait(60)
 
 
 def test_a_wider_grant_counts_at_once(acme, second_api):

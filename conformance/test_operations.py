@@ -199,6 +199,14 @@ def test_a_reply_with_no_body_and_one_after_100_continue_both_arrive(cluster, ac
         assert answer(connection) == (200, None)
 
 
+def test_a_client_that_has_stopped_sending_gets_a_reply_that_was_ready(cluster):
+    with connect(cluster.server.url) as connection:
+        connection.sendall(b"GET /health HTTP/1.1\r\n\r\n")
+        connection.shutdown(socket.SHUT_WR)
+
+        assert answer(connection) == (200, None)
+
+
 def test_hundreds_of_heavy_reads_at_once_are_all_served(cluster, acme):
     read = wire(acme.writer, "query_memory_ordered", query={})
 

@@ -13,6 +13,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from domain.errors import InvalidRequest
 from memhold.http.dispatch import EVERY_RESPONSE
 from memhold.http.failures import body_of
+from memhold.http.security import HAS_ARRIVED
 from memhold.logs import REQUEST_ID
 
 MOST_CONNECTIONS = 8192
@@ -92,6 +93,13 @@ class Connection(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
         super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self.scope[HAS_ARRIVED] = True  # type: ignore[literal-required]
+        super().on_message_complete()
+
+    def eof_received(self) -> None:
+        self.transport.close()  # Or the socket would close itself, with a reply still unsent.
 
     def on_response_complete(self) -> None:
         """As uvicorn's, less the timer that it would set and cancel for every request."""

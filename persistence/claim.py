@@ -119,7 +119,7 @@ def _statement(parts: frozenset[str]) -> Query:
     advanced = upsert(table).from_select(table.c.keys(), moved).cte("advanced")
     dropped = [_drop_vectors(claimed)] if _TOMBSTONES in parts else []
     inserts = [_insert(_WRITES[name], claimed) for name in sorted(parts & _WRITES.keys())]
-    return select(claimed.c.workspace_id).add_cte(advanced, *dropped, *inserts)
+    return select(claimed.c.workspace_id).add_cte(advanced, *dropped, *inserts).execution_options(writes=True)
 
 
 def _presumptions_hold(drafts: TableValuedAlias) -> ColumnElement[bool]:

@@ -27,7 +27,9 @@ from persistence.presumption import Presumption, Unchecked, checking, require_ch
 R = TypeVar("R")
 
 _log = logging.getLogger(__name__)
-_UNCLAIMED, _PRESUMED_WRONGLY = object(), object()
+_UNCLAIMED = object()
+_TRY_AGAIN = object()
+"""Nothing was written, because a presumed head or a neighbour's key had changed."""
 
 
 class _Job(NamedTuple):
@@ -65,9 +67,9 @@ class GroupCommit:
                 # Racing this server's own lock would fail, and keep a busy workspace in the slow line for good.
                 await asyncio.wait([ahead])
             outcome = await self._open.submit(job)
-            if outcome is _PRESUMED_WRONGLY:
+            if outcome is _TRY_AGAIN:
                 outcome = await self._open.submit(job._replace(needs_read=True))
-        if outcome is _UNCLAIMED or outcome is _PRESUMED_WRONGLY:
+        if outcome is _UNCLAIMED or outcome is _TRY_AGAIN:
             require_checked(presumption)
             outcome = await self._locked.submit(job, line=workspace, weight=weight)
         return cast(R, outcome)
@@ -86,15 +88,13 @@ class GroupCommit:
                 lambda conn: drafts.commit_unopposed(checking(conn, keys), commands, own, presumed)
             )
         except Unchecked:
-            return [Unchecked() if key and not key.is_checked else _PRESUMED_WRONGLY for key in keys]
+            return [Unchecked() if key and not key.is_checked else _TRY_AGAIN for key in keys]
         except Exception as error:
             # The group may have committed. Deciding it again is safe: each command would find its receipt.
             _log.warning("A group commit failed with %s; trying its workspaces one by one", type(error).__name__)
             outcomes, presumed = {}, {}
         answers: dict[Workspace, Iterator[Any]] = {
-            workspace: iter(
-                outcomes.get(workspace) or repeat(_PRESUMED_WRONGLY if workspace in presumed else _UNCLAIMED)
-            )
+            workspace: iter(outcomes.get(workspace) or repeat(_TRY_AGAIN if workspace in presumed else _UNCLAIMED))
             for workspace in commands
         }
         return [next(answers[job.workspace]) for job in jobs]

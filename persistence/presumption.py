@@ -6,6 +6,7 @@ The check is in the statement's WHERE clause and raises an error, so a statement
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from traceback import clear_frames
 from typing import Any, cast
 
 from psycopg.errors import InvalidTextRepresentation
@@ -28,7 +29,7 @@ class Presumption:
     caller: Caller
     is_checked: bool = False
     is_in_doubt: bool = False
-    """A statement that carried it got no answer, and may have passed."""
+    """A statement that `writes` carried it and got no answer."""
 
 
 class Unchecked(MemholdError):
@@ -61,9 +62,13 @@ class _Checking:
             result = self._conn.execute(_with_check(statement), parameters | {"versions": versions})
         except DBAPIError as error:
             if isinstance(error.orig, InvalidTextRepresentation):
+                # Their frames form cycles, which would keep the whole group's content until a collection.
+                clear_frames(error.__traceback__)
+                clear_frames(error.orig.__traceback__)
                 raise Unchecked from None
-            for each in self._unchecked:
-                each.is_in_doubt = True
+            if statement.get_execution_options().get("writes"):
+                for presumption in self._unchecked:
+                    presumption.is_in_doubt = True
             raise
         while self._unchecked:
             self._unchecked.pop().is_checked = True

@@ -1,6 +1,7 @@
 """The log's format, the bounds on waiting for PostgreSQL, and the link to one that hangs."""
 
 import asyncio
+import gc
 import json
 import logging
 import math
@@ -21,12 +22,15 @@ from uvicorn.server import ServerState
 from conformance import servers
 from conformance.faults.postgres import role_settings
 from conformance.proxy import proxied
+from domain.authority import Caller
 from domain.errors import Busy
+from domain.values import FIRST_UUID
 from memhold.connection import Connection, close_idle
 from memhold.logs import JsonLines, Repeats
 from persistence import link
 from persistence.database import SETTINGS, Database
 from persistence.lanes import _ConnectionLost
+from persistence.presumption import Presumption, Unchecked, checking
 from persistence.runner import Runner
 from persistence.sql import constant
 
@@ -120,6 +124,24 @@ def test_statements_that_are_built_for_one_use_never_stand_in_for_each_other(pos
         await database.close()
 
     asyncio.run(run(Database(postgres_url)))
+
+
+def test_a_failed_check_of_a_key_keeps_nothing_of_its_statement(database_url):
+    stranger = Caller("acme", FIRST_UUID, 1, False, {}, version=f"{FIRST_UUID} 1")
+    secret, echo = b"secret" * 9, select(bindparam("value", type_=LargeBinary))
+
+    async def run(database):
+        with pytest.raises(Unchecked):
+            await database.run(lambda conn: checking(conn, [Presumption(stranger)]).execute(echo, {"value": secret}))
+        await database.close()
+
+    references = sys.getrefcount(secret)
+    gc.disable()
+    try:
+        asyncio.run(run(Database(database_url)))
+        assert sys.getrefcount(secret) == references
+    finally:
+        gc.enable()
 
 
 def test_the_manual_gives_a_pooler_the_settings_that_the_server_would_make():

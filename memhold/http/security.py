@@ -1,5 +1,6 @@
 """Checks a request's token, and the capabilities that the document demands for its operation."""
 
+import asyncio
 from typing import Any
 
 from connexion.middleware.security import SecurityAPI, SecurityMiddleware
@@ -15,6 +16,8 @@ from persistence.storage import Storage
 
 CALLER = "memhold.caller"
 PRESUMPTION = "memhold.presumption"
+HAS_ARRIVED = "memhold.has_arrived"
+"""In the scope once the whole body has."""
 
 
 class _Operation:
@@ -51,8 +54,11 @@ class _PresumingOperation(_Operation):
     """
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if HAS_ARRIVED not in scope:
+            await asyncio.sleep(0)  # Many clients send the body just after the head.
         token = _bearer_token(scope)
-        if (presumption := self._storage.presume(token)) is None:
+        # A revoked key must not use up its company's share while the server waits for a body.
+        if HAS_ARRIVED not in scope or (presumption := self._storage.presume(token)) is None:
             return await super().__call__(scope, receive, send)
         received: list[Message] = []
 

@@ -48,6 +48,7 @@ class Shedding:
             scope[SHED] = True
             await self._app(scope, receive, send)
             return
+        scope.pop(SHED, None)  # The request may be starting again.
         held[company] = wanted
         self._total += units
         try:
