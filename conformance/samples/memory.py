@@ -34,8 +34,16 @@ def read_memory_batch(stage):
     return stage.writer, {"record_ids": [receipt["record_id"] for receipt in stage.records]}
 
 
+@once
+def _reader_of_plain_records(stage):
+    """IDs are random, so among other samples' conclusions a page would cost more on some stages than on others."""
+    writer = stage.writer.at(project_id="plain")
+    writer.create_many([stage.payload() for _ in stage.records])
+    return writer
+
+
 def query_memory(stage):
-    return stage.writer, {"filter": {"limit": len(stage.records)}}
+    return _reader_of_plain_records(stage), {"filter": {"limit": len(stage.records)}}
 
 
 def query_memory_ordered(stage):
