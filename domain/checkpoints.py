@@ -116,13 +116,13 @@ class CheckpointCommand(KeyedCommand):
     """Advances a checkpoint or, when it comes with evidence, replaces it."""
 
     def __init__(self, consumer: Consumer, author: Json, command: Json) -> None:
-        super().__init__(author, command["idempotency_key"], command)
         target = command.get("operation", command)
         self.consumer = consumer
         self.cursor: Json = target["cursor"]
         self.evidence: str | None = target.get("evidence_ref")
         feed = consumer.feed
         self.key_space, self.evidence_field = feed.replacement if self.evidence and feed.replacement else feed.advance
+        super().__init__(author, command["idempotency_key"], command)
 
     def wants(self, workspace: Workspace) -> list[Place]:
         return [

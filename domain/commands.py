@@ -10,7 +10,7 @@ from domain.journal import MEMORY
 from domain.receipts import KeyedCommand, Receipt
 from domain.records import Record
 from domain.stored import Place
-from domain.values import Json
+from domain.values import Json, new_id
 from domain.workspaces import Workspace
 
 _ACTIONS = {"create": "created", "derive": "derived", "update": "updated", "delete": "deleted"}
@@ -21,16 +21,17 @@ class MemoryCommand(KeyedCommand):
     digests_content = True
 
     def __init__(self, author: Json, idempotency_key: str, operation: Json) -> None:
-        super().__init__(author, idempotency_key, operation)
         if "record" in operation and (content := operation["record"]["content"])["embedding"]:
             from domain import vectors  # NumPy is slow to import, and every operator command loads this module.
 
             content["embedding"] = vectors.rounded(content["embedding"])
+        super().__init__(author, idempotency_key, operation)
+        self._record_id: str = operation.get("record_id") or new_id()
 
     def wants(self, workspace: Workspace) -> list[Place]:
         places = super().wants(workspace)
         if "record_id" in self.operation:
-            places.append((Record, workspace, (self.operation["record_id"],)))
+            places.append((Record, workspace, (self._record_id,)))
         elif derivation := self.operation.get("derivation"):
             places += [(Record, workspace, (source["record_id"],)) for source in derivation["sources"]]
         return places
@@ -58,12 +59,12 @@ class MemoryCommand(KeyedCommand):
     def _create(self, draft: Draft) -> Record:
         if derivation := self.operation.get("derivation"):
             _check_sources(draft, derivation["sources"])
-        record = Record.new(self.operation["record"], derivation, self.author, draft.now)
+        record = Record.new(self._record_id, self.operation["record"], derivation, self.author, draft.now)
         draft.add(record)
         return record
 
     def _rewrite(self, draft: Draft) -> Record:
-        current = changeable(draft, self.operation["record_id"], self.operation["expected_revision"])
+        current = changeable(draft, self._record_id, self.operation["expected_revision"])
         payload = self.operation.get("record")
         if payload and current.sources:
             raise IdempotencyConflict("A derived record cannot be updated. Derive a new one.")

@@ -36,18 +36,20 @@ class KeyedCommand(ABC):
         self.author = author
         self.idempotency_key = idempotency_key
         self.operation = operation
+        # What can be worked out now is, because deciding keeps a whole group and the database waiting.
+        self._digest = digest(operation)
+        self._key: Key = author["subject_id"], self.key_space, idempotency_key
 
     @abstractmethod
     def decide(self, draft: Draft) -> Json:
         """Make the change, and return the receipt's fields."""
 
     def wants(self, workspace: Workspace) -> list[Place]:
-        return [(Receipt, workspace, self._key())]
+        return [(Receipt, workspace, self._key)]
 
     def apply(self, draft: Draft) -> Receipt:
-        command_digest = digest(self.operation)
-        if earlier := draft.get(Receipt, draft.workspace, *self._key()):
-            if earlier.command_digest != command_digest:
+        if earlier := draft.get(Receipt, draft.workspace, *self._key):
+            if earlier.command_digest != self._digest:
                 raise IdempotencyConflict
             return earlier
         fields = self.decide(draft)
@@ -56,11 +58,8 @@ class KeyedCommand(ABC):
             subject_id=self.author["subject_id"],
             key_space=self.key_space,
             idempotency_key=self.idempotency_key,
-            command_digest=command_digest,
+            command_digest=self._digest,
             content_of=fields["record_id"] if self.digests_content else None,
         )
         draft.add(receipt)
         return receipt
-
-    def _key(self) -> Key:
-        return self.author["subject_id"], self.key_space, self.idempotency_key

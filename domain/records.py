@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from domain.stored import Document, Key
-from domain.values import Json, has_expired, new_id
+from domain.values import Json, has_expired
 
 
 @dataclass(slots=True)
@@ -14,10 +14,10 @@ class Record(Document):
     deleted: bool
 
     @classmethod
-    def new(cls, payload: Json, derivation: Json | None, author: Json, now: int) -> "Record":
+    def new(cls, record_id: str, payload: Json, derivation: Json | None, author: Json, now: int) -> "Record":
         fields = {
             "schema_version": 1,
-            "record_id": new_id(),
+            "record_id": record_id,
             "revision": 1,
             "created_at_millis": now,
             "modified_at_millis": now,

@@ -51,6 +51,7 @@ _REGISTER = _Write("new_agents", insert(agents).on_conflict_do_nothing())
 _TOMBSTONES = "tombstones"
 _ROW_ADDRESS = column("ctid", TEXT)
 _WRITES = {write.name: write for write in (*_ADD.values(), *_REPLACE.values(), _CATALOGUE, _REGISTER)}
+_SEQUENCES = {stream: f"{stream}_sequence" for stream in STREAMS}
 _PRESUMED = "presumed"
 _PARTS = frozenset({*_WRITES, _TOMBSTONES, _PRESUMED})
 """What only some drafts have. A statement is made for each mix of them."""
@@ -75,15 +76,17 @@ def _rows_of(draft: Draft) -> Json:
         "stamp": random.getrandbits(63),
     }
     for stream, sequence in draft.sequences.items():
-        rows[f"{stream}_sequence"] = sequence
+        rows[_SEQUENCES[stream]] = sequence
     if isinstance(head, OwnHead):
         rows[_PRESUMED] = True
-    replaced = (draft.written[place] for place in draft.replaced)
-    if deleted := {item.record_id for item in replaced if isinstance(item, Record) and item.deleted}:
-        rows[_TOMBSTONES] = [{"record_id": record_id} for record_id in deleted]
+    replaced, deleted = draft.replaced, set()
+    for item in map(draft.written.get, replaced):
+        if isinstance(item, Record) and item.deleted:
+            deleted.add(item.record_id)
+            rows.setdefault(_TOMBSTONES, []).append({"record_id": item.record_id})
     for place, item in draft.written.items():
-        if not (isinstance(item, Binding) and item.record_id in deleted):
-            ways = _REPLACE if place in draft.replaced else _ADD
+        if not (deleted and isinstance(item, Binding) and item.record_id in deleted):
+            ways = _REPLACE if replaced and place in replaced else _ADD
             rows.setdefault(ways[place[0]].name, []).append(item)
     if not head.is_catalogued and any(kind is Record for kind, _, _ in draft.written):
         rows[_CATALOGUE.name] = [workspace._asdict()]
@@ -95,7 +98,7 @@ def _rows_of(draft: Draft) -> Json:
 @cache
 def _statement(parts: frozenset[str]) -> Query:
     table = workspace_heads
-    moving = ["stamp", *(f"{stream}_sequence" for stream in STREAMS)]
+    moving = ["stamp", *_SEQUENCES.values()]
     drafts = rows_in(
         "drafts",
         [

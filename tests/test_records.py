@@ -19,7 +19,7 @@ PAYLOADS = (
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(PAYLOADS, st.booleans(), st.lists(st.none() | TEXT | PAYLOADS, max_size=3))
 def test_a_record_is_plain_just_when_it_has_content_and_no_sources_review_or_expiry(payload, is_derived, changes):
-    record = Record.new(payload, {"sources": [], "method": LOOKALIKES[1]} if is_derived else None, {}, 0)
+    record = Record.new("id", payload, {"sources": [], "method": LOOKALIKES[1]} if is_derived else None, {}, 0)
     for change in changes:
         is_review = isinstance(change, str)
         record = record.reviewed({"evidence_ref": change}, 0) if is_review else record.rewritten(change, {}, 0)
