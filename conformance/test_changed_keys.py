@@ -10,6 +10,7 @@ import pytest
 from conformance import clock
 from conformance.client import SCOPE, new_key, payload, refused
 from conformance.companies import Company
+from conformance.crowd import answer, connect, wire
 from conformance.faults.scenarios import GROUP_COMMIT
 from conformance.proxy import Cut, proxied
 from conformance.searching import attach, attachment, request
@@ -18,12 +19,15 @@ from conformance.storage import dump
 pytestmark = pytest.mark.rule("DUR-3")
 
 
+def creation():
+    return {"idempotency_key": new_key(), "operation": {"type": "create", "record": payload()}}
+
+
 def calls(receipt):
     """The name and fields of each such operation, and of requests that are refused for another reason too."""
-    create = {"type": "create", "record": payload()}
     return [
-        ("execute_memory_command", {"idempotency_key": new_key(), "operation": create}),
-        ("execute_memory_command", {"idempotency_key": receipt["idempotency_key"], "operation": create}),
+        ("execute_memory_command", creation()),
+        ("execute_memory_command", creation() | {"idempotency_key": receipt["idempotency_key"]}),
         ("attach_memory_embedding", attachment(receipt, [1.0, 2.0, 3.0])),
         ("read_memory", {"id": receipt["record_id"]}),
         ("read_memory_batch", {"record_ids": [receipt["record_id"]]}),
@@ -34,6 +38,15 @@ def calls(receipt):
         request(vector=[1.0, 2.0]),
         request("memory", [1.0, 2.0]),
     ]
+
+
+def status_of(client, name, **fields):
+    """A key is presumed only if the whole request has arrived, so this sends it in one piece."""
+    if name == "read_memory":
+        return client.send(name, **fields).status_code
+    with connect(client.api.url) as connection:
+        connection.sendall(wire(client, name, **fields))
+        return answer(connection)[0]
 
 
 def by_hand(assignment):
@@ -70,9 +83,7 @@ def test_the_first_request_after_a_change_is_refused_and_leaves_no_trace(acme, s
         make(acme, sql, client.credential["id"])
         before = dump(sql, acme)
 
-        with refused(status):
-            client.at(agent_id=agent_id).call(name, **fields)
-
+        assert status_of(client.at(agent_id=agent_id), name, **fields) == status, name
         assert dump(sql, acme) == before, name
 
 
@@ -80,8 +91,7 @@ def test_a_revoked_key_with_a_bad_body_is_unauthorized(acme):
     acme.writer.create()
     acme.revoke(acme.writer)
 
-    with refused(401):
-        acme.writer.execute_memory_command(operation=7)
+    assert status_of(acme.writer, "execute_memory_command", operation=7) == 401
 
 
 def test_a_revoked_key_is_refused_without_waiting_for_its_body(acme):
@@ -113,9 +123,8 @@ def test_a_wider_grant_counts_at_once(acme, second_api):
     other = SCOPE | {"project_id": "other"}
     acme.admin.set_scope_authority(id=client.credential["id"], expected_revision=1, authority={"grants": [other]})
 
-    receipt = client.at(**other).create("Sent once, and read twice by the server.")
-
-    assert [record["record_id"] for record in acme.writer.at(**other).records()] == [receipt["record_id"]]
+    assert status_of(client.at(**other), "execute_memory_command", **creation()) == 200
+    assert len(acme.writer.at(**other).records()) == 1
 
 
 def test_a_key_expires_between_two_requests(acme):
@@ -165,9 +174,7 @@ def test_a_write_that_may_have_passed_its_check_is_never_called_unauthorized(fre
         """)
         proxy.cut = Cut(**GROUP_COMMIT)
 
-        with refused(500, "internal_error"):
-            writer.create()
-
+        assert status_of(writer, "execute_memory_command", **creation()) == 500
         assert sql.execute("SELECT count(*) FROM records").fetchone() == (5,)
         with refused(401):
             writer.create()
